@@ -1,0 +1,97 @@
+// Package model turns a transcript into a valid request, and defines what a provider does with one.
+package model
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"steward/store/record"
+)
+
+// Provider is one model behind one API.
+type Provider interface {
+	// Complete makes one streamed attempt, and returns a whole reply or an error, never a part.
+	// Unless ctx has ended, the error is an *Error. Equal requests are sent as equal bytes.
+	Complete(ctx context.Context, req Request) (Reply, error)
+}
+
+// Options says how to reach a model.
+type Options struct {
+	Name      string // the provider's own name for it
+	BaseURL   string // empty for the provider's own service
+	APIKey    string
+	MaxTokens int           // of a reply; zero for the provider's default
+	Silence   time.Duration // an attempt fails when nothing has arrived for this long
+}
+
+// Request is what a model is asked. Build makes it valid: it starts with a user message, no two user messages
+// are adjacent, no message is empty, and each tool call has a unique id and its result right behind it.
+type Request struct {
+	System   string
+	Tools    []Tool
+	Messages []Message
+	TextOnly bool // tool_choice: none
+}
+
+// Tool describes a tool to a model.
+type Tool struct {
+	Name        string
+	Description string
+	Schema      json.RawMessage // JSON Schema of the arguments
+}
+
+// Message is one message of a Request.
+type Message struct {
+	Role record.Role
+	Text string
+
+	// For the assistant.
+	Calls  []record.ToolCall
+	Opaque json.RawMessage // Reply.Opaque, if this same model made it
+
+	// For a tool.
+	CallID string
+	Failed bool
+}
+
+// Reply is what a model answered. It may be empty.
+type Reply struct {
+	Text   string // without reasoning
+	Calls  []record.ToolCall
+	Opaque json.RawMessage // what the provider wants back with this message
+	CutOff bool            // it ended at the token limit
+	Usage  record.Usage
+}
+
+// Cause sorts a provider's errors by what can be done about them.
+type Cause int
+
+// The causes of an Error.
+const (
+	// Unavailable may pass: a rate limit, a server error, a lost connection, a cut or silent stream.
+	Unavailable Cause = iota
+	// TooLong means that the request does not fit the model's context.
+	TooLong
+	// Rejected means that the provider will not take what this request holds.
+	Rejected
+	// Misconfigured means that no request will work until the operator acts: the key, the credit, the model's name, the URL.
+	Misconfigured
+)
+
+// Error is a failed attempt.
+type Error struct {
+	Cause      Cause
+	Summary    string        // a few words of our own that are fit for a room, such as "the API key was refused (401)"
+	RetryAfter time.Duration // if the provider named one
+	Err        error         // what the provider said; for the log only
+}
+
+func (e *Error) Error() string {
+	if e.Err == nil {
+		return e.Summary
+	}
+	return e.Summary + ": " + e.Err.Error()
+}
+
+func (e *Error) Unwrap() error { return e.Err }

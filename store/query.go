@@ -1,0 +1,96 @@
+package store
+
+import (
+	"database/sql"
+	"database/sql/driver"
+	"encoding/json"
+	"fmt"
+	"time"
+)
+
+// Reader has the queries that change nothing. Both Store and Tx have them.
+type Reader struct {
+	conn interface {
+		Exec(query string, args ...any) (sql.Result, error)
+		Query(query string, args ...any) (*sql.Rows, error)
+		QueryRow(query string, args ...any) *sql.Row
+	}
+}
+
+// Tx is a transaction. It reads its own changes.
+type Tx struct {
+	Reader
+}
+
+func (tx *Tx) exec(query string, args ...any) error {
+	_, err := tx.conn.Exec(query, args...)
+	return err
+}
+
+// columns lists pointers to a row's fields in the order of its columns. They serve to scan it and to write it.
+type columns[T any] func(*T) []any
+
+// itself is the columns of a row that is a single value.
+func itself[T any](value *T) []any { return []any{value} }
+
+// one returns the query's first row, or ErrNotFound.
+func one[T any](r Reader, of columns[T], query string, args ...any) (T, error) {
+	var row T
+	err := r.conn.QueryRow(query, args...).Scan(of(&row)...)
+	return row, err
+}
+
+// all returns the query's rows.
+func all[T any](r Reader, of columns[T], query string, args ...any) ([]T, error) {
+	rows, err := r.conn.Query(query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var found []T
+	for rows.Next() {
+		var row T
+		if err := rows.Scan(of(&row)...); err != nil {
+			return nil, err
+		}
+		found = append(found, row)
+	}
+	return found, rows.Err()
+}
+
+// micros stores a time as microseconds since 1970, and the zero time as 0.
+type micros struct{ time *time.Time }
+
+func (m micros) Value() (driver.Value, error) {
+	if m.time.IsZero() {
+		return int64(0), nil
+	}
+	return m.time.UnixMicro(), nil
+}
+
+func (m micros) Scan(value any) error {
+	n, ok := value.(int64)
+	if !ok {
+		return fmt.Errorf("a time is stored as %T", value)
+	}
+	if n != 0 {
+		*m.time = time.UnixMicro(n)
+	}
+	return nil
+}
+
+// asJSON stores the value that it points to as JSON text.
+type asJSON[T any] struct{ value *T }
+
+func (j asJSON[T]) Value() (driver.Value, error) {
+	text, err := json.Marshal(j.value)
+	return string(text), err
+}
+
+func (j asJSON[T]) Scan(value any) error {
+	text, ok := value.(string)
+	if !ok {
+		return fmt.Errorf("JSON is stored as %T", value)
+	}
+	return json.Unmarshal([]byte(text), j.value)
+}

@@ -1,0 +1,46 @@
+package record
+
+import "time"
+
+// Place picks a conversation: a room or a thread on a person's message, and the rights of those who share it.
+type Place struct {
+	Room   RoomKey
+	Thread EventID
+	Rights Rights
+}
+
+// Mode says what a message does to its sender's question that is being served.
+type Mode string
+
+// The busy modes.
+const (
+	ModeQueue     Mode = "queue"     // waits for it
+	ModeSteer     Mode = "steer"     // joins it
+	ModeInterrupt Mode = "interrupt" // cancels it
+)
+
+// Modes lists the busy modes.
+var Modes = []Mode{ModeQueue, ModeSteer, ModeInterrupt}
+
+// Conversation is one transcript, served one step at a time.
+type Conversation struct {
+	ID ConversationID
+	Place
+
+	Serving TurnID  // the turn of the current or latest step
+	Since   InputID // later inputs arrived while that turn was being served
+
+	Step      int64     // counts model calls, so that the reply to an abandoned one is known
+	AskedAt   time.Time // when the pending model call began; zero if there is none
+	Protected bool      // the step is owed to starving work, so chat cannot have it asked again
+	Repeated  bool      // the step stands in for one whose answer a newer message outdated
+
+	FedAt time.Time // background work has not been starving since before this
+	Notes []Note    // for the transcript, at the next boundary
+}
+
+// Note is something that the harness has to tell the model about a turn.
+type Note struct {
+	Turn TurnID `json:"turn"`
+	Text string `json:"text"`
+}

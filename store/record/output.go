@@ -1,0 +1,25 @@
+package record
+
+// OutputKind says how an Output is shown and how urgent it is.
+type OutputKind string
+
+// The kinds of output.
+const (
+	// Message is an answer, an error, a cancellation or background work's report. Messages keep their order per room.
+	Message OutputKind = "message"
+	// Remark is the reply to a command. It is sent like a Message, but as m.notice, which other bots ignore.
+	Remark OutputKind = "remark"
+	// Notice pings nobody, may be overtaken, and is rate-limited. It is edited in place.
+	Notice OutputKind = "notice"
+)
+
+// Output is something to say in a room.
+type Output struct {
+	Kind    OutputKind
+	Address Address
+	Text    string  // Markdown, of any length
+	ReplyTo EventID // the message that it answers, if any
+	Asker   UserID  // who sent that message
+	// Key names a Notice within its room. Posting under a used key edits that notice, unless the text is the same.
+	Key string
+}

@@ -1,0 +1,51 @@
+package record
+
+import "encoding/json"
+
+// Role says who speaks in an Entry.
+type Role string
+
+// The speakers of a transcript.
+const (
+	RoleUser      Role = "user" // a person, or the harness
+	RoleAssistant Role = "assistant"
+	RoleTool      Role = "tool"
+)
+
+// Entry is one item of a conversation's transcript. It never changes, but it can be left out of later requests.
+type Entry struct {
+	ID   EntryID
+	Turn TurnID
+	Role Role
+	Text string
+
+	// For the assistant.
+	Calls  []ToolCall
+	Opaque *Opaque
+
+	// For a tool.
+	Position int // of the call that this answers, in the assistant entry before it
+	Failed   bool
+}
+
+// ToolCall is a model's request to run a tool.
+type ToolCall struct {
+	ID        string `json:"id"` // as the provider gave it: may be empty or repeated
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"` // a JSON object, unless Flaw is set
+	// Flaw says why the call must not run, such as that it was cut off. The model is told.
+	Flaw string `json:"flaw,omitempty"`
+}
+
+// Opaque is a part of a reply that only its maker can read, such as signed thinking.
+type Opaque struct {
+	Model string          `json:"model"` // it goes back to this model and no other
+	Data  json.RawMessage `json:"data"`
+}
+
+// Usage is the tokens of one model call.
+type Usage struct {
+	Input  int // not read from the provider's cache
+	Cached int // input read from the cache
+	Output int
+}

@@ -1,0 +1,117 @@
+package record
+
+import "time"
+
+// Task is what one request set in motion. All that it starts gets its authority from here.
+type Task struct {
+	ID      TaskID
+	Asker   UserID // empty for work that the operator configured
+	Rights  Rights // when it was asked; the asker's present rights can only lower them
+	Address Address
+	Stopped bool
+}
+
+// Kind says where an input came from.
+type Kind string
+
+// The kinds of input that the harness itself makes. Features add their own.
+const (
+	Chat         Kind = "chat"
+	Result       Kind = "result"       // of a job
+	Continuation Kind = "continuation" // what is left of a steered question
+)
+
+// Traits are all that the core knows about a kind of input. The zero value is plain background work.
+type Traits uint8
+
+// The traits.
+const (
+	// Foreground work goes first, and owes an answer.
+	Foreground Traits = 1 << iota
+	// Steerable inputs enter a background turn, bring boundaries forward, and merge with their sender's others.
+	Steerable
+	// Standalone turns wait for the current turn to end, and are never steered into or set aside.
+	Standalone
+	// Routine turns leave nothing in the context if they end without a message.
+	Routine
+)
+
+// Has reports whether t includes trait.
+func (t Traits) Has(trait Traits) bool { return t&trait != 0 }
+
+// Origin is what an input hands on to the turn that it opens.
+type Origin struct {
+	Kind    Kind
+	Traits  Traits
+	Task    TaskID
+	Sender  UserID
+	Address Address
+	Event   EventID // the message to reply to, if any
+}
+
+// Input is a stored reason to run a turn.
+type Input struct {
+	ID InputID
+	Origin
+	Text    string
+	At      time.Time
+	Resumes TurnID // for a job's result: the open turn that started the job
+	Refused bool   // the runtime would not take it as a steer
+	Turn    TurnID // the turn that took it; zero while it is queued
+}
+
+// Outcome is how a turn ended, and with it every input that the turn took.
+type Outcome string
+
+// The outcomes.
+const (
+	Open      Outcome = "" // not yet
+	Answered  Outcome = "answered"
+	Silent    Outcome = "silent"
+	Failed    Outcome = "failed"
+	Cancelled Outcome = "cancelled"
+	Requeued  Outcome = "requeued" // a refused steer: its inputs went back to the queue
+)
+
+// Turn is work that has begun: the steps that serve one question or one background input.
+type Turn struct {
+	ID TurnID
+	Origin
+	Outcome Outcome
+	At      time.Time // when it began, last got a reply, or ended
+	Steps   int       // replies so far
+	Steered bool      // it is a question that entered a background turn
+	Aside   bool      // it waits for its job
+	Nudged  bool      // it owed an answer, gave none, and was asked once more
+	Shared  bool      // it held a steer or a job, so other entries depend on its own
+}
+
+// CallState is how far a tool call has come.
+type CallState string
+
+// The states of a call.
+const (
+	Pending  CallState = "pending"  // behind another call of its step
+	Running  CallState = "running"  // and its step waits for it
+	Detached CallState = "detached" // running on as a job
+	Settled  CallState = "settled"
+)
+
+// Call is the record of a tool call, made before the call starts.
+type Call struct {
+	ID   CallID
+	Turn TurnID
+	Origin
+	Tool      ToolCall
+	Position  int // among the calls of its step
+	State     CallState
+	StartedAt time.Time
+}
+
+// Timer wakes a feature. There is at most one for each kind and key.
+type Timer struct {
+	Kind     Kind
+	Key      int64 // the feature's own
+	Due      time.Time
+	Sequence int64 // rises each time that the timer is set
+}

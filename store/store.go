@@ -1,0 +1,102 @@
+// Package store keeps all of Steward's state in one SQLite file, and holds all of its SQL.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/gofrs/flock"
+	_ "github.com/mattn/go-sqlite3" // the driver
+)
+
+// FileName is the database's name in the data folder.
+const FileName = "steward.db"
+
+// The driver's default for synchronous is NORMAL, which can lose the last commits when the power fails.
+const settings = "_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_busy_timeout=10000&_txlock=immediate&_stmt_cache_size=96"
+
+// maxConnections bounds memory, since each connection has a page cache of its own.
+const maxConnections = 4
+
+// ErrNotFound means that the row asked for does not exist.
+var ErrNotFound = sql.ErrNoRows
+
+// Store is the open database. Its own methods read what is committed; Update changes it.
+type Store struct {
+	Reader
+	db      *sql.DB
+	lock    *flock.Flock
+	writing sync.Mutex
+}
+
+// Open opens the database in dir, making both if need be, and brings its format up to date.
+// It fails while another process has the folder open.
+func Open(dir string) (*Store, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make the data folder: %w; set data_dir to a folder that this user can write", err)
+	}
+	lock := flock.New(filepath.Join(dir, "steward.lock"))
+	if free, err := lock.TryLock(); err != nil {
+		return nil, fmt.Errorf("cannot lock the data folder: %w; set data_dir to a folder that this user can write", err)
+	} else if !free {
+		return nil, fmt.Errorf("another Steward is using the data folder %s: stop it, or give this one its own data_dir", dir)
+	}
+	path := filepath.Join(dir, FileName)
+	db, err := openFile(path)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", path, err), lock.Close())
+	}
+	s := &Store{Reader: Reader{db}, db: db, lock: lock}
+	if err := s.migrate(); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", path, err), s.Close())
+	}
+	return s, nil
+}
+
+// openFile makes the file private before SQLite sees it, because the files beside it copy its permissions.
+func openFile(path string) (*sql.DB, error) {
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(file.Chmod(0o600), file.Close()); err != nil {
+		return nil, err
+	}
+	db, err := sql.Open("sqlite3", "file:"+url.PathEscape(path)+"?"+settings)
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(maxConnections)
+	db.SetMaxIdleConns(maxConnections)
+	return db, nil
+}
+
+// Close closes the database and frees the data folder.
+func (s *Store) Close() error {
+	return errors.Join(s.db.Close(), s.lock.Close())
+}
+
+// DB is the database itself, for the encryption library, which keeps its own tables in it.
+func (s *Store) DB() *sql.DB { return s.db }
+
+// Update runs fn in a transaction, and commits it durably unless fn fails. Updates run one at a time,
+// so fn must do nothing slow. While the harness runs, anything that can make work or output goes through its Update.
+func (s *Store) Update(fn func(*Tx) error) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	tx, err := s.db.BeginTx(context.Background(), nil)
+	if err != nil {
+		return fmt.Errorf("begin a transaction: %w", err)
+	}
+	defer tx.Rollback() //nolint:errcheck // It does nothing after a commit, and otherwise there is a better error.
+	if err := fn(&Tx{Reader{tx}}); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
