@@ -1,0 +1,106 @@
+package core
+
+import (
+	"time"
+
+	"steward/store/record"
+)
+
+// Settled is the end of a tool call or job.
+type Settled struct {
+	Call     record.CallID
+	Text     string
+	Failed   bool
+	EndsTurn bool
+}
+
+// Restarted says that whatever was running is gone.
+type Restarted struct{}
+
+func (d *decider) recordCalls(t *record.Turn, calls []record.ToolCall) {
+	for i, call := range calls {
+		d.lastCall++
+		d.calls = append(d.calls, &record.Call{
+			ID: d.lastCall, Turn: t.ID, Origin: t.Origin, Tool: call, Position: i, State: record.Pending,
+		})
+	}
+}
+
+// runNextCall starts the step's next call. If there is none, the step is over.
+func (d *decider) runNextCall(t *record.Turn) {
+	for _, c := range every(d.calls, inState(record.Pending)) {
+		if c.Tool.Flaw != "" {
+			d.settle(c, flawedResult(c.Tool.Flaw), true)
+			continue
+		}
+		c.State, c.StartedAt = record.Running, d.now
+		d.out.Start = new(*c)
+		return
+	}
+	d.limitSteps(t)
+}
+
+// settle writes the one tool result of a call of the current step.
+func (d *decider) settle(c *record.Call, text string, failed bool) {
+	c.State = record.Settled
+	d.out.Entries = append(d.out.Entries, record.Entry{
+		Turn: c.Turn, Role: record.RoleTool, Position: c.Position, Text: text, Failed: failed,
+	})
+}
+
+// skipPending records the step's remaining calls as not started.
+func (d *decider) skipPending() {
+	for _, c := range every(d.calls, inState(record.Pending)) {
+		d.settle(c, notStartedResult, true)
+	}
+}
+
+func (e Settled) apply(d *decider) {
+	c := first(d.calls, func(c *record.Call) bool { return c.ID == e.Call })
+	if c == nil {
+		return
+	}
+	if c.State == record.Detached {
+		d.finishJob(c, e.Text, e.Failed)
+		return
+	}
+	t := d.serving()
+	d.stepped(t)
+	if !e.EndsTurn {
+		d.settle(c, e.Text, e.Failed)
+		d.runNextCall(t)
+		return
+	}
+	if foreground(t.Origin) {
+		d.settle(c, answerOwedResult, true)
+	} else {
+		d.settle(c, e.Text, e.Failed)
+	}
+	d.skipPending()
+	d.endWithoutText(t)
+	d.limitSteps(t)
+}
+
+// finishJob queues a job's one result. It resumes the job's turn, at that turn's rank, if that is still open.
+func (d *decider) finishJob(c *record.Call, text string, failed bool) {
+	c.State = record.Settled
+	result := record.Input{Origin: c.Origin, Text: jobResultText(c, text, failed)}
+	result.Kind, result.Traits = record.Result, 0
+	if t := d.turn(c.Turn); t != nil {
+		result.Resumes, result.Traits = t.ID, t.Traits&record.Foreground
+	}
+	d.enqueue(result)
+}
+
+func (Restarted) apply(d *decider) {
+	d.conv.AskedAt = time.Time{}
+	d.conv.FedAt = d.now // time spent down is not starvation: people go first after a restart too
+	for _, c := range every(d.calls, inState(record.Detached)) {
+		d.finishJob(c, unknownResult, true)
+	}
+	if c := first(d.calls, inState(record.Running)); c != nil {
+		d.settle(c, unknownResult, true)
+		d.skipPending()
+		d.limitSteps(d.serving())
+	}
+}

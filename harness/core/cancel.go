@@ -1,0 +1,112 @@
+package core
+
+import (
+	"cmp"
+	"slices"
+
+	"steward/store/record"
+)
+
+// Stop cancels the sender's open questions or, if there are none, the running background task.
+type Stop struct {
+	Sender record.UserID
+	Admin  bool // may stop background work that is not the sender's
+}
+
+func (e Stop) apply(d *decider) {
+	asked := func(o record.Origin) bool { return steerable(o) && o.Sender == e.Sender }
+	for {
+		in := first(d.inputs, func(in *record.Input) bool { return queued(in) && asked(in.Origin) })
+		if in == nil {
+			break
+		}
+		t := d.begin(in) // it is never served, but it carries the outcome
+		for _, merged := range d.question(in) {
+			assign(merged, t)
+		}
+	}
+	questions := every(d.turns, func(t *record.Turn) bool { return open(t) && asked(t.Origin) })
+	for _, t := range questions {
+		d.cancel(t.Origin, stoppedText(t.Origin))
+	}
+	if len(questions) > 0 {
+		return
+	}
+	for _, o := range d.backgroundWork() {
+		if e.Admin || o.Sender == e.Sender {
+			d.cancel(o, stoppedText(o))
+			return
+		}
+	}
+}
+
+// backgroundWork lists the conversation's background work, the most active first.
+func (d *decider) backgroundWork() []record.Origin {
+	var work []record.Origin
+	if t := cmp.Or(d.serving(), first(d.turns, readyBackground)); t != nil {
+		work = append(work, t.Origin)
+	}
+	for _, t := range every(d.turns, open) {
+		work = append(work, t.Origin)
+	}
+	for _, c := range every(d.calls, inState(record.Detached)) {
+		if d.turn(c.Turn) == nil { // a job that has outlived its turn
+			o := c.Origin
+			o.Kind, o.Traits = record.Result, 0
+			work = append(work, o)
+		}
+	}
+	for _, in := range every(d.inputs, queued) {
+		work = append(work, in.Origin)
+	}
+	return slices.DeleteFunc(work, foreground)
+}
+
+// interrupt cancels the question being served if, in that mode, its sender has said more.
+func (d *decider) interrupt() {
+	if t := d.serving(); t != nil && d.Mode == record.ModeInterrupt && len(d.followUps(t)) > 0 {
+		d.cancel(t.Origin, interruptedText)
+	}
+}
+
+// cancel stops a task with its calls, jobs, turns and inputs, and says so once.
+func (d *decider) cancel(o record.Origin, text string) {
+	d.out.Stopped = append(d.out.Stopped, o.Task)
+	d.post(o, text)
+	d.killCalls(o.Task)
+	for _, in := range every(d.inputs, func(in *record.Input) bool { return queued(in) && in.Task == o.Task }) {
+		t := d.turn(in.Resumes)
+		if t == nil {
+			t = d.begin(in)
+		}
+		assign(in, t)
+		if in.Kind == record.Result {
+			d.note(t.ID, in.Text)
+		}
+	}
+	for _, t := range every(d.turns, func(t *record.Turn) bool { return open(t) && t.Task == o.Task }) {
+		if t.ID == d.conv.Serving && d.asking() {
+			d.abandon()
+		}
+		if t.ID == d.conv.Serving || t.Shared { // the model has seen it
+			d.note(t.ID, cancelledNote(t))
+		}
+		d.end(t, record.Cancelled)
+	}
+}
+
+func (d *decider) killCalls(task record.TaskID) {
+	for _, c := range d.calls {
+		switch {
+		case c.Task != task:
+		case c.State == record.Running:
+			d.out.Kill = append(d.out.Kill, c.ID)
+			d.settle(c, cancelledResult, true)
+			d.skipPending()
+		case c.State == record.Detached:
+			d.out.Kill = append(d.out.Kill, c.ID)
+			c.State = record.Settled
+			d.note(c.Turn, jobResultText(c, cancelledResult, true))
+		}
+	}
+}

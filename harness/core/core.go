@@ -1,0 +1,125 @@
+// Package core decides what a conversation does next. It is pure: no I/O, clock or goroutines.
+//
+// A conversation has one transcript and takes one step at a time. At each boundary the core gives the next step to
+// one turn. Steering is no more than that: a question gets steps while a background turn is still open.
+package core
+
+import (
+	"reflect"
+	"slices"
+	"time"
+
+	"steward/store/record"
+)
+
+// The limits of a turn.
+const (
+	// MaxSteps ends a turn that has not ended by itself.
+	MaxSteps = 100
+	// SteerSteps is how many steps a steered question may spend on tools before it must be answered.
+	SteerSteps = 3
+	// StarveAfter is how long background work can go without a step.
+	StarveAfter = 2 * time.Minute
+	// MaxQuestionBytes bounds what is merged into one question. The messages behind it make the next one.
+	MaxQuestionBytes = 100_000
+)
+
+// Policy is the settings that a decision depends on.
+type Policy struct {
+	Mode        record.Mode
+	Patience    time.Duration
+	PatienceOff bool
+}
+
+// Decision is the rows to commit, and what to do once they are committed, in the order of its fields.
+type Decision struct {
+	record.Changes
+	Abandon bool            // the pending model call
+	Kill    []record.CallID // running calls and jobs
+	Start   *record.Call
+	Ask     *Ask
+	WakeAt  time.Time // decide again then, if it is set
+
+	Answering bool // a turn that owes an answer is open and not set aside
+}
+
+// Ask is a model call to make, on the transcript as it now stands.
+type Ask struct {
+	Step     int64
+	Turn     record.Turn
+	TextOnly bool
+}
+
+// Decide applies an event, which may be nil, and goes as far as the conversation can go without waiting.
+// It writes times for the model in the location of now.
+func Decide(view record.View, event Event, policy Policy, now time.Time) Decision {
+	d := newDecider(view, policy, now)
+	if event != nil {
+		event.apply(d)
+	}
+	d.interrupt()
+	d.hurry()
+	if !d.inStep() {
+		d.flushNotes()
+		if turn := d.next(); turn != nil {
+			d.ask(turn)
+		}
+	}
+	return d.decision(view)
+}
+
+// decider holds working copies of a view's rows. Rows that finish stay in the lists, so that they are saved.
+type decider struct {
+	Policy
+	now    time.Time
+	conv   record.Conversation
+	turns  []*record.Turn
+	inputs []*record.Input
+	calls  []*record.Call
+
+	lastInput record.InputID
+	lastTurn  record.TurnID
+	lastCall  record.CallID
+
+	out Decision
+}
+
+func newDecider(view record.View, policy Policy, now time.Time) *decider {
+	d := &decider{
+		Policy: policy, now: now, conv: view.Conversation,
+		turns: copies(view.Turns), inputs: copies(view.Inputs), calls: copies(view.Calls),
+		lastInput: view.LastInput, lastTurn: view.LastTurn, lastCall: view.LastCall,
+	}
+	d.conv.Notes = slices.Clone(d.conv.Notes)
+	return d
+}
+
+func (d *decider) decision(view record.View) Decision {
+	if !reflect.DeepEqual(d.conv, view.Conversation) {
+		d.out.Conversation = &d.conv
+	}
+	d.out.Turns = changed(view.Turns, d.turns)
+	d.out.Inputs = changed(view.Inputs, d.inputs)
+	d.out.Calls = changed(view.Calls, d.calls)
+	d.out.Answering = first(d.turns, readyForeground) != nil
+	return d.out
+}
+
+func copies[T any](rows []T) []*T {
+	list := make([]*T, len(rows))
+	for i, row := range rows {
+		list[i] = &row
+	}
+	return list
+}
+
+// changed returns the rows of after that are new, or differ from the row at their place in before.
+func changed[T comparable](before []T, after []*T) []T {
+	var rows []T
+	for i, row := range after {
+		if i >= len(before) || *row != before[i] {
+			rows = append(rows, *row)
+		}
+	}
+	return rows
+}

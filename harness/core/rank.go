@@ -1,0 +1,97 @@
+package core
+
+import (
+	"cmp"
+	"time"
+
+	"steward/store/record"
+)
+
+// next picks the turn that gets the step after this boundary, and gives it the inputs that belong to it.
+func (d *decider) next() *record.Turn {
+	d.conv.Protected = false
+	if t := d.serving(); t != nil && standalone(t.Origin) {
+		return t
+	}
+	if d.starving() {
+		d.conv.Protected = true
+		return d.nextBackground(true)
+	}
+	if t := first(d.turns, readyForeground); t != nil {
+		return d.resume(t, d.joiners(t))
+	}
+	if in := d.nextForeground(); in != nil {
+		return d.take(in)
+	}
+	// Foreground inputs that are still queued wait for an open turn to end, so no new one may begin.
+	return d.nextBackground(first(d.inputs, queuedForeground) == nil)
+}
+
+// nextForeground returns the first foreground input that can run now.
+func (d *decider) nextForeground() *record.Input {
+	if in := first(d.inputs, func(in *record.Input) bool { return queued(in) && in.Refused }); in != nil {
+		if first(d.turns, readyBackground) != nil {
+			return nil // it waits for that turn, at the front of the queue
+		}
+		return in
+	}
+	midTurn := first(d.turns, open) != nil
+	return first(d.inputs, func(in *record.Input) bool {
+		return queuedForeground(in) && (!midTurn || !standalone(in.Origin))
+	})
+}
+
+// nextBackground returns the oldest background work that can take a step.
+func (d *decider) nextBackground(mayBegin bool) *record.Turn {
+	if t := first(d.turns, readyBackground); t != nil {
+		return d.resume(t, nil)
+	}
+	in := first(d.inputs, func(in *record.Input) bool { return queuedBackground(in) && (mayBegin || in.Resumes != 0) })
+	if in == nil {
+		return nil
+	}
+	return d.take(in)
+}
+
+// starving reports whether background work that could take a step has had none for StarveAfter.
+func (d *decider) starving() bool {
+	overdue := func(since time.Time) bool { return d.now.Sub(since) >= StarveAfter }
+	return overdue(d.conv.FedAt) &&
+		(first(d.turns, func(t *record.Turn) bool { return readyBackground(t) && overdue(t.At) }) != nil ||
+			first(d.inputs, func(in *record.Input) bool { return queuedBackground(in) && overdue(in.At) }) != nil)
+}
+
+// take returns the turn for a queued input: the one that its job came from, or a new one.
+func (d *decider) take(in *record.Input) *record.Turn {
+	if t := d.turn(in.Resumes); t != nil {
+		return d.resume(t, nil)
+	}
+	current := cmp.Or(first(d.turns, readyBackground), d.serving())
+	steered := steerable(in.Origin) && !in.Refused && current != nil && !foreground(current.Origin)
+	t := d.begin(in)
+	t.Steered = steered
+	if note := openingNote(t, d.now); note != "" {
+		d.say(t, note)
+	}
+	d.hear(t, d.question(in))
+	return t
+}
+
+// question returns the input together with the queued messages that are merged with it.
+func (d *decider) question(head *record.Input) []*record.Input {
+	return oneQuestion(every(d.inputs, func(in *record.Input) bool {
+		return in == head || queued(in) && sameVoice(in.Origin, head.Origin)
+	}))
+}
+
+// resume readies an open turn for a step, with its jobs' results and the messages that join it.
+func (d *decider) resume(t *record.Turn, joiners []*record.Input) *record.Turn {
+	d.hear(t, every(d.inputs, func(in *record.Input) bool { return queued(in) && in.Resumes == t.ID }))
+	if t.ID != d.conv.Serving {
+		opener := first(d.inputs, func(in *record.Input) bool { return in.Turn == t.ID })
+		d.say(t, resumingNote(t, opener.Text))
+	}
+	d.hear(t, joiners)
+	t.Aside = false
+	return t
+}

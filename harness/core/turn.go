@@ -1,0 +1,135 @@
+package core
+
+import (
+	"time"
+
+	"steward/store/record"
+)
+
+func (d *decider) begin(in *record.Input) *record.Turn {
+	d.lastTurn++
+	t := &record.Turn{ID: d.lastTurn, Origin: in.Origin, At: d.now}
+	d.turns = append(d.turns, t)
+	return t
+}
+
+// enqueue adds an input that the conversation's own work has made.
+func (d *decider) enqueue(in record.Input) {
+	d.lastInput++
+	in.ID, in.At = d.lastInput, d.now
+	d.inputs = append(d.inputs, &in)
+}
+
+// hear gives inputs to a turn and writes them into the transcript. A model call always follows.
+func (d *decider) hear(t *record.Turn, inputs []*record.Input) {
+	for _, in := range inputs {
+		assign(in, t)
+		d.say(t, inputText(in, d.now.Location()))
+	}
+}
+
+// assign makes the turn's outcome the input's. The outcome is a reply to the newest message.
+func assign(in *record.Input, t *record.Turn) {
+	in.Turn = t.ID
+	if steerable(in.Origin) {
+		t.Event = in.Event
+	}
+}
+
+// say appends a user entry. It is for boundaries only: elsewhere, use note.
+func (d *decider) say(t *record.Turn, text string) {
+	d.out.Entries = append(d.out.Entries, record.Entry{Turn: t.ID, Role: record.RoleUser, Text: text})
+}
+
+// note keeps text for the next boundary, so that it does not land inside another turn's step.
+func (d *decider) note(turn record.TurnID, text string) {
+	d.conv.Notes = append(d.conv.Notes, record.Note{Turn: turn, Text: text})
+}
+
+func (d *decider) flushNotes() {
+	for _, n := range d.conv.Notes {
+		d.out.Entries = append(d.out.Entries, record.Entry{Turn: n.Turn, Role: record.RoleUser, Text: n.Text})
+	}
+	d.conv.Notes = nil
+}
+
+// ask begins a step.
+func (d *decider) ask(t *record.Turn) {
+	if t.ID != d.conv.Serving {
+		d.conv.Serving, d.conv.Since, d.conv.Repeated = t.ID, d.lastInput, false
+		for _, other := range every(d.turns, open) {
+			other.Shared = other.Shared || other != t
+		}
+	}
+	if mustAnswer(t) && !t.Nudged {
+		d.say(t, answerNowNote)
+	}
+	d.conv.Step++
+	d.conv.AskedAt = d.now
+	d.out.Ask = &Ask{Step: d.conv.Step, Turn: *t, TextOnly: mustAnswer(t)}
+}
+
+func mustAnswer(t *record.Turn) bool { return t.Steered && t.Steps >= SteerSteps }
+
+// abandon gives up the pending model call.
+func (d *decider) abandon() {
+	d.conv.AskedAt = time.Time{}
+	d.out.Abandon = true
+}
+
+// stepped notes that a turn has had its step until now.
+func (d *decider) stepped(t *record.Turn) {
+	t.At = d.now
+	if !foreground(t.Origin) {
+		d.conv.FedAt = d.now
+	}
+}
+
+// post says something at an origin's address, as a reply if a person asked.
+func (d *decider) post(o record.Origin, text string) {
+	output := record.Output{Kind: record.Message, Address: o.Address, Text: text}
+	if o.Event != "" {
+		output.ReplyTo, output.Asker = o.Event, o.Sender
+	}
+	d.out.Outputs = append(d.out.Outputs, output)
+}
+
+// end closes a turn. Results of its jobs that it has not read become background work.
+func (d *decider) end(t *record.Turn, outcome record.Outcome) {
+	t.Outcome, t.At = outcome, d.now
+	for _, in := range d.inputs {
+		if queued(in) && in.Resumes == t.ID {
+			in.Resumes, in.Traits = 0, 0
+		}
+	}
+	if t.Traits.Has(record.Routine) && outcome != record.Answered && !t.Shared {
+		d.out.Forget = append(d.out.Forget, t.ID)
+	}
+}
+
+// fail ends a turn with an error. Routine work fails as often as it runs, so it gets one notice a day.
+func (d *decider) fail(t *record.Turn, reason string) {
+	d.note(t.ID, failedNote)
+	d.end(t, record.Failed)
+	if !t.Traits.Has(record.Routine) {
+		d.post(t.Origin, failureText(t.Origin, reason))
+		return
+	}
+	d.out.Outputs = append(d.out.Outputs, record.Output{
+		Kind: record.Notice, Address: t.Address, Text: failureText(t.Origin, reason),
+		Key: "failed " + string(t.Kind) + " " + d.now.Format(time.DateOnly),
+	})
+}
+
+// endWithoutText handles a model that wants to end a turn with nothing to say.
+func (d *decider) endWithoutText(t *record.Turn) {
+	switch {
+	case !foreground(t.Origin):
+		d.end(t, record.Silent)
+	case t.Nudged:
+		d.fail(t, noAnswerReason)
+	default:
+		t.Nudged = true
+		d.note(t.ID, nudgeNote)
+	}
+}

@@ -1,0 +1,113 @@
+package core
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"steward/store/record"
+)
+
+// What the model reads. The harness's own words stand in square brackets.
+const (
+	steeredNote   = "[The background work is paused and will resume by itself. Answer only the message below.]"
+	answerNowNote = "[Answer now with what you have. You can finish the work afterwards.]"
+	nudgeNote     = "[An answer is owed. Give it now, as text.]"
+	failedNote    = "[The work above ended in an error, and that was reported. Take it up again only if asked.]"
+
+	notStartedResult = "Not started. Call it again if it is still needed."
+	cancelledResult  = "Cancelled while it ran. It may have had effects."
+	answerOwedResult = "Refused: someone is waiting for an answer."
+	unknownResult    = "Outcome unknown: Steward restarted while this ran. Check its effects before you repeat it."
+
+	backgroundRule = "End with a message only if there is something to report; otherwise call silent."
+	timeLayout     = "Mon 2006-01-02 15:04 MST"
+)
+
+func inputText(in *record.Input, zone *time.Location) string {
+	if !steerable(in.Origin) {
+		return in.Text
+	}
+	return fmt.Sprintf("[%s, %s]\n%s", in.Sender, in.At.In(zone).Format(timeLayout), in.Text)
+}
+
+func openingNote(t *record.Turn, now time.Time) string {
+	switch {
+	case t.Steered:
+		return steeredNote
+	case foreground(t.Origin):
+		return ""
+	}
+	return fmt.Sprintf("[Background work (%s), %s. %s]", t.Kind, now.Format(timeLayout), backgroundRule)
+}
+
+func resumingNote(t *record.Turn, prompt string) string {
+	if foreground(t.Origin) {
+		return fmt.Sprintf("[Back to the request of %s, which is still owed its answer: %q]", t.Sender, Excerpt(prompt))
+	}
+	return fmt.Sprintf("[Back to the background work (%s): %q. Go on from where it was. %s]", t.Kind, Excerpt(prompt), backgroundRule)
+}
+
+func continuationText(sender record.UserID, prompt string) string {
+	return fmt.Sprintf("Finish what is left of the request of %s: %q", sender, Excerpt(prompt))
+}
+
+func cancelledNote(t *record.Turn) string {
+	if foreground(t.Origin) {
+		return fmt.Sprintf("[%s cancelled that request. Do no more for it.]", t.Sender)
+	}
+	return fmt.Sprintf("[The background work (%s) was stopped. Do no more for it.]", t.Kind)
+}
+
+func flawedResult(flaw string) string { return "Not run: " + flaw }
+
+func detachedResult(job record.CallID) string {
+	return fmt.Sprintf("Still running, as job %d. Its result will come as a message. Do not start it again.", job)
+}
+
+func jobResultText(job *record.Call, text string, failed bool) string {
+	verb := "finished"
+	if failed {
+		verb = "failed"
+	}
+	return fmt.Sprintf("[Job %d (%s) %s. Its result:]\n%s", job.ID, job.Tool.Name, verb, text)
+}
+
+// What people read.
+const (
+	interruptedText = "Cancelled: your newer message replaces this one."
+	noAnswerReason  = "the model gave no answer"
+)
+
+var stepLimitReason = fmt.Sprintf("it reached the limit of %d steps. The work so far is kept: ask me to go on", MaxSteps)
+
+func answerText(text string, cutOff bool) string {
+	if cutOff {
+		return text + "\n\n(Cut off at the model's token limit.)"
+	}
+	return text
+}
+
+func failureText(o record.Origin, reason string) string {
+	if foreground(o) {
+		return fmt.Sprintf("I could not answer: %s.", reason)
+	}
+	return fmt.Sprintf("Background work (%s) failed: %s.", o.Kind, reason)
+}
+
+func stoppedText(o record.Origin) string {
+	if foreground(o) {
+		return "Stopped."
+	}
+	return fmt.Sprintf("Stopped the background work (%s).", o.Kind)
+}
+
+// Excerpt is the start of a text, on one line.
+func Excerpt(text string) string {
+	const length = 80
+	line := strings.Join(strings.Fields(fmt.Sprintf("%.*s", 4*length, text)), " ")
+	if short := fmt.Sprintf("%.*s", length, line); short != line {
+		return short + "…"
+	}
+	return line
+}

@@ -1,0 +1,29 @@
+package record
+
+// View is all of a conversation's unfinished work. Each list is in order of id.
+type View struct {
+	Conversation Conversation
+	Turns        []Turn  // open
+	Inputs       []Input // queued, or taken by an open turn
+	Calls        []Call  // unsettled
+
+	// The highest ids in use in any conversation.
+	LastInput InputID
+	LastTurn  TurnID
+	LastCall  CallID
+}
+
+// Changes are the rows that a decision about one conversation adds or alters.
+type Changes struct {
+	Conversation *Conversation // nil if it is unchanged
+	Turns        []Turn
+	Inputs       []Input
+	Calls        []Call
+	Stopped      []TaskID
+	Outputs      []Output
+
+	// The transcript changes in this order.
+	DropTail bool     // leave out what ended turns have added since the last reply
+	Entries  []Entry  // append these
+	Forget   []TurnID // leave these turns out whole
+}

@@ -1,0 +1,44 @@
+package store
+
+import (
+	"errors"
+
+	"steward/store/record"
+)
+
+// Settings is what is decided while Steward runs, and holds for all rooms.
+type Settings struct {
+	HomeRoom     record.RoomKey // zero for none
+	HeartbeatOff bool
+}
+
+func settingsColumns(s *Settings) []any { return []any{&s.HomeRoom, &s.HeartbeatOff} }
+
+// Settings returns the settings.
+func (r Reader) Settings() (Settings, error) {
+	return one(r, settingsColumns, `SELECT home_room, heartbeat_off FROM settings`)
+}
+
+// ChangeSettings stores what change makes of the settings.
+func (tx *Tx) ChangeSettings(change func(*Settings)) error {
+	s, err := tx.Settings()
+	if err != nil {
+		return err
+	}
+	change(&s)
+	return tx.exec(`UPDATE settings SET home_room = ?, heartbeat_off = ?`, settingsColumns(&s)...)
+}
+
+// Mode returns the busy mode that was chosen for a room, or "" if none was.
+func (r Reader) Mode(room record.RoomKey) (record.Mode, error) {
+	mode, err := one(r, itself[record.Mode], `SELECT mode FROM modes WHERE room = ?`, room)
+	if errors.Is(err, ErrNotFound) {
+		return "", nil
+	}
+	return mode, err
+}
+
+// SetMode chooses a room's busy mode.
+func (tx *Tx) SetMode(room record.RoomKey, mode record.Mode) error {
+	return tx.exec(`INSERT INTO modes (room, mode) VALUES (?, ?) ON CONFLICT DO UPDATE SET mode = excluded.mode`, room, mode)
+}

@@ -1,0 +1,37 @@
+package store
+
+import (
+	"errors"
+	"time"
+
+	"steward/store/record"
+)
+
+func timerColumns(t *record.Timer) []any { return []any{&t.Kind, &t.Key, micros{&t.Due}, &t.Sequence} }
+
+// SaveTimer sets a timer, or clears it if due is zero. Either raises its sequence.
+func (tx *Tx) SaveTimer(kind record.Kind, key int64, due time.Time) error {
+	return tx.exec(`INSERT INTO timers (kind, key, due, sequence) VALUES (?, ?, ?, 1)
+		ON CONFLICT DO UPDATE SET due = excluded.due, sequence = sequence + 1`, kind, key, micros{&due})
+}
+
+// SpendTimer clears a timer that has fired. It reports false if the timer was set or cleared in the meantime.
+func (tx *Tx) SpendTimer(t record.Timer) (bool, error) {
+	spent, err := all(tx.Reader, itself[int64],
+		`UPDATE timers SET due = 0 WHERE kind = ? AND key = ? AND due = ? AND sequence = ? RETURNING key`, timerColumns(&t)...)
+	return len(spent) > 0, err
+}
+
+// Timer returns a timer. Its due time is zero if it is not set.
+func (r Reader) Timer(kind record.Kind, key int64) (record.Timer, error) {
+	t, err := one(r, timerColumns, `SELECT kind, key, due, sequence FROM timers WHERE kind = ? AND key = ?`, kind, key)
+	if errors.Is(err, ErrNotFound) {
+		return record.Timer{Kind: kind, Key: key}, nil
+	}
+	return t, err
+}
+
+// NextTimers returns up to n timers that are set, the soonest first.
+func (r Reader) NextTimers(n int) ([]record.Timer, error) {
+	return all(r, timerColumns, `SELECT kind, key, due, sequence FROM timers WHERE due > 0 ORDER BY due LIMIT ?`, n)
+}

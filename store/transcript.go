@@ -1,0 +1,63 @@
+package store
+
+import "steward/store/record"
+
+const entryNames = `id, turn, role, position, failed, calls, opaque, text`
+
+func entryColumns(e *record.Entry) []any {
+	return []any{
+		&e.ID, &e.Turn, &e.Role, &e.Position, &e.Failed,
+		asJSON[[]record.ToolCall]{&e.Calls}, asJSON[*record.Opaque]{&e.Opaque}, &e.Text,
+	}
+}
+
+// inContext matches the entries of conversation ?1 that are not left out.
+const inContext = `conversation = ?1 AND NOT left_out`
+
+// ofEndedTurn matches the entries of conversation ?1 whose turn has ended.
+const ofEndedTurn = `turn NOT IN (SELECT id FROM turns WHERE conversation = ?1 AND outcome = '')`
+
+// Context returns the entries of a conversation that are not left out, oldest first.
+func (r Reader) Context(id record.ConversationID) ([]record.Entry, error) {
+	return all(r, entryColumns, `SELECT `+entryNames+` FROM entries WHERE `+inContext+` ORDER BY id`, id)
+}
+
+// Speakers returns the people whose messages are in a conversation's context.
+func (r Reader) Speakers(id record.ConversationID) ([]record.UserID, error) {
+	return all(r, itself[record.UserID], `SELECT DISTINCT sender FROM turns
+		WHERE sender <> '' AND id IN (SELECT turn FROM entries WHERE `+inContext+`)`, id)
+}
+
+// LeaveOut keeps entries out of later requests. They stay in the transcript.
+func (tx *Tx) LeaveOut(entries []record.EntryID) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	return tx.exec(`UPDATE entries SET left_out = TRUE WHERE id IN (SELECT value FROM json_each(?))`, asJSON[[]record.EntryID]{&entries})
+}
+
+// LeaveOutEndedTurns starts a conversation afresh, but for the work that is still open.
+func (tx *Tx) LeaveOutEndedTurns(id record.ConversationID) error {
+	return tx.exec(`UPDATE entries SET left_out = TRUE WHERE `+inContext+` AND `+ofEndedTurn, id)
+}
+
+func (tx *Tx) saveTranscript(id record.ConversationID, c record.Changes) error {
+	if c.DropTail {
+		err := tx.exec(`UPDATE entries SET left_out = TRUE WHERE `+inContext+` AND `+ofEndedTurn+`
+			AND id > (SELECT coalesce(max(id), 0) FROM entries WHERE `+inContext+` AND role = 'assistant')`, id)
+		if err != nil {
+			return err
+		}
+	}
+	if err := each(id, c.Entries, tx.addEntry); err != nil {
+		return err
+	}
+	return each(id, c.Forget, func(id record.ConversationID, turn record.TurnID) error {
+		return tx.exec(`UPDATE entries SET left_out = TRUE WHERE `+inContext+` AND turn = ?2`, id, turn)
+	})
+}
+
+func (tx *Tx) addEntry(id record.ConversationID, e record.Entry) error {
+	return tx.exec(`INSERT INTO entries (`+entryNames+`, conversation) VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?)`,
+		append(entryColumns(&e), id)...)
+}

@@ -1,0 +1,97 @@
+package store
+
+import "steward/store/record"
+
+const (
+	originNames = `kind, traits, task, sender, room, thread, event`
+	inputNames  = originNames + `, id, text, at, resumes, refused, turn`
+	turnNames   = originNames + `, id, outcome, at, steps, steered, aside, nudged, shared`
+	callNames   = originNames + `, id, turn, tool, position, state, started_at`
+)
+
+func originColumns(o *record.Origin, rest ...any) []any {
+	return append([]any{&o.Kind, &o.Traits, &o.Task, &o.Sender, &o.Address.Room, &o.Address.Thread, &o.Event}, rest...)
+}
+
+func inputColumns(in *record.Input) []any {
+	return originColumns(&in.Origin, &in.ID, &in.Text, micros{&in.At}, &in.Resumes, &in.Refused, &in.Turn)
+}
+
+func turnColumns(t *record.Turn) []any {
+	return originColumns(&t.Origin, &t.ID, &t.Outcome, micros{&t.At}, &t.Steps, &t.Steered, &t.Aside, &t.Nudged, &t.Shared)
+}
+
+func callColumns(c *record.Call) []any {
+	return originColumns(&c.Origin, &c.ID, &c.Turn, asJSON[record.ToolCall]{&c.Tool}, &c.Position, &c.State, micros{&c.StartedAt})
+}
+
+// AddTask stores a new task and returns its id.
+func (tx *Tx) AddTask(t record.Task) (record.TaskID, error) {
+	return one(tx.Reader, itself[record.TaskID], `INSERT INTO tasks (asker, rights, room, thread) VALUES (?, ?, ?, ?) RETURNING id`,
+		t.Asker, t.Rights, t.Address.Room, t.Address.Thread)
+}
+
+// Task returns a task, or ErrNotFound.
+func (r Reader) Task(id record.TaskID) (record.Task, error) {
+	return one(r, func(t *record.Task) []any {
+		return []any{&t.ID, &t.Asker, &t.Rights, &t.Address.Room, &t.Address.Thread, &t.Stopped}
+	}, `SELECT id, asker, rights, room, thread, stopped FROM tasks WHERE id = ?`, id)
+}
+
+// AddInput queues a new input, whose id is zero.
+func (tx *Tx) AddInput(id record.ConversationID, in record.Input) error { return tx.saveInput(id, in) }
+
+func (tx *Tx) saveInput(id record.ConversationID, in record.Input) error {
+	return tx.exec(`INSERT INTO inputs (`+inputNames+`, conversation) VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET traits = excluded.traits, resumes = excluded.resumes, refused = excluded.refused, turn = excluded.turn`,
+		append(inputColumns(&in), id)...)
+}
+
+func (tx *Tx) saveTurn(id record.ConversationID, t record.Turn) error {
+	return tx.exec(`INSERT INTO turns (`+turnNames+`, conversation) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET event = excluded.event, outcome = excluded.outcome, at = excluded.at, steps = excluded.steps,
+			aside = excluded.aside, nudged = excluded.nudged, shared = excluded.shared
+		WHERE outcome = ''`, append(turnColumns(&t), id)...)
+}
+
+func (tx *Tx) saveCall(id record.ConversationID, c record.Call) error {
+	return tx.exec(`INSERT INTO calls (`+callNames+`, conversation) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET state = excluded.state, started_at = excluded.started_at
+		WHERE state <> 'settled'`, append(callColumns(&c), id)...)
+}
+
+func (r Reader) openTurns(id record.ConversationID) ([]record.Turn, error) {
+	return all(r, turnColumns, `SELECT `+turnNames+` FROM turns WHERE conversation = ? AND outcome = '' ORDER BY id`, id)
+}
+
+func (r Reader) openInputs(id record.ConversationID) ([]record.Input, error) {
+	return all(r, inputColumns, `SELECT `+inputNames+` FROM inputs WHERE conversation = ?1
+		AND turn IN (SELECT 0 UNION ALL SELECT id FROM turns WHERE conversation = ?1 AND outcome = '') ORDER BY id`, id)
+}
+
+func (r Reader) openCalls(id record.ConversationID) ([]record.Call, error) {
+	return all(r, callColumns, `SELECT `+callNames+` FROM calls WHERE conversation = ? AND state <> 'settled' ORDER BY id`, id)
+}
+
+// Backlog is a conversation's queued inputs of one kind.
+type Backlog struct {
+	Count  int
+	Oldest record.InputID
+}
+
+// Backlog counts a conversation's queued inputs of one kind.
+func (r Reader) Backlog(id record.ConversationID, kind record.Kind) (Backlog, error) {
+	return one(r, func(b *Backlog) []any { return []any{&b.Count, &b.Oldest} },
+		`SELECT count(*), coalesce(min(id), 0) FROM inputs WHERE turn = 0 AND conversation = ? AND kind = ?`, id, kind)
+}
+
+// Unfinished reports whether any input of a kind is queued, or has a turn that is open.
+func (r Reader) Unfinished(kind record.Kind) (bool, error) {
+	return one(r, itself[bool], `SELECT EXISTS (SELECT 1 FROM inputs WHERE turn = 0 AND kind = ?1)
+		OR EXISTS (SELECT 1 FROM turns WHERE outcome = '' AND kind = ?1)`, kind)
+}
+
+// CallState returns how far a call has come.
+func (r Reader) CallState(id record.CallID) (record.CallState, error) {
+	return one(r, itself[record.CallState], `SELECT state FROM calls WHERE id = ?`, id)
+}
