@@ -1,0 +1,137 @@
+// Package bottest provides a real homeserver and real people, for tests and cmd/lab.
+//
+// Server, Account, Client and Proxy return errors and need no test. Main, NewAccount, NewPerson and NewProxy
+// wrap them for tests, which then fail by themselves and clean up after themselves.
+package bottest
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	_ "embed"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"text/template"
+	"time"
+
+	"maunium.net/go/mautrix"
+	"maunium.net/go/mautrix/id"
+
+	"steward/bot/bottest/child"
+)
+
+// URLVariable names the environment variable that holds the address of a running homeserver with open registration.
+const URLVariable = "HOMESERVER_URL"
+
+const (
+	synapseVersion = "1.163.2"
+	startTimeout   = 3 * time.Minute
+)
+
+//go:embed synapse.yaml
+var synapseConfig string
+
+// Server is a homeserver with open registration.
+type Server struct {
+	URL string
+
+	process *child.Process // nil if someone else runs it
+	dir     string
+}
+
+// Options says how a new Synapse differs from the usual one.
+type Options struct {
+	// RateLimited keeps Synapse's default rate limits, except the one on registration.
+	RateLimited bool
+}
+
+// Open returns the server at HOMESERVER_URL or, if that is not set, starts one.
+func Open(ctx context.Context) (*Server, error) {
+	if url := os.Getenv(URLVariable); url != "" {
+		return &Server{URL: url}, nil
+	}
+	return Start(ctx, Options{})
+}
+
+// Start starts an empty Synapse on loopback, installing it first if need be.
+func Start(ctx context.Context, options Options) (*Server, error) {
+	bin, err := child.Venv(ctx, "synapse-"+synapseVersion, "matrix-synapse=="+synapseVersion)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "steward-synapse-")
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{dir: dir}
+	if err := s.launch(ctx, bin, options); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot start Synapse: %w", err), s.Close())
+	}
+	return s, nil
+}
+
+func (s *Server) launch(ctx context.Context, bin string, options Options) error {
+	port, err := child.FreePort()
+	if err != nil {
+		return err
+	}
+	s.URL = "http://127.0.0.1:" + port
+	seed := make([]byte, 32)
+	rand.Read(seed)
+	var config bytes.Buffer
+	err = template.Must(template.New("").Parse(synapseConfig)).Execute(&config, struct {
+		Options
+		Port, Secret, SigningKey string
+	}{options, port, rand.Text(), base64.RawStdEncoding.EncodeToString(seed)})
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(s.dir, "synapse.yaml")
+	if err := os.WriteFile(path, config.Bytes(), 0o600); err != nil {
+		return err
+	}
+	cmd := exec.Command(filepath.Join(bin, "synapse_homeserver"), "--config-path", path)
+	cmd.Dir = s.dir
+	if s.process, err = child.Start(cmd, filepath.Join(s.dir, "synapse.log")); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	return s.process.AwaitServing(ctx, s.URL+"/_matrix/client/versions")
+}
+
+// Close stops a server that was started here and removes its data. It leaves any other alone.
+func (s *Server) Close() error {
+	if s.process != nil {
+		s.process.Stop()
+	}
+	return os.RemoveAll(s.dir)
+}
+
+// Account is a registered user, logged in on one device that has no keys yet.
+type Account struct {
+	Homeserver string
+	ID         id.UserID
+	Password   string
+	Token      string
+	Device     id.DeviceID
+}
+
+// Register makes an account whose name is the given one, in lower case, with a random ending.
+func (s *Server) Register(ctx context.Context, name string) (Account, error) {
+	client, err := mautrix.NewClient(s.URL, "", "")
+	if err != nil {
+		return Account{}, err
+	}
+	request := &mautrix.ReqRegister[any]{Username: strings.ToLower(name + "-" + rand.Text()[:8]), Password: rand.Text()}
+	response, err := client.RegisterDummy(ctx, request)
+	if err != nil {
+		return Account{}, fmt.Errorf("cannot register on %s, which must be running with open registration: %w", s.URL, err)
+	}
+	return Account{s.URL, response.UserID, request.Password, response.AccessToken, response.DeviceID}, nil
+}

@@ -1,0 +1,99 @@
+package bottest
+
+import (
+	"fmt"
+	"slices"
+
+	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
+)
+
+// View is a room as a person's client shows it at one moment.
+type View struct {
+	// Messages are oldest first, with edits applied and without what was redacted or cannot be decrypted.
+	Messages []Message
+	// Events is the whole timeline, oldest first, decrypted where the keys have come. Do not change them.
+	Events  []*event.Event
+	Members map[id.UserID]event.Membership
+	Typing  []id.UserID
+}
+
+// Message is a message as its last edit left it.
+type Message struct {
+	ID        id.EventID
+	Sender    id.UserID
+	Type      event.MessageType
+	Body      string
+	HTML      string
+	Mentions  []id.UserID
+	ReplyTo   id.EventID // empty for the fallback that a thread's messages carry
+	Thread    id.EventID // the thread's root
+	Edits     int
+	Encrypted bool // on the wire, and so were its edits
+}
+
+func (m Message) String() string { return fmt.Sprintf("%s %s: %q", m.ID, m.Sender, m.Body) }
+
+// From returns the messages of one sender.
+func (v View) From(sender id.UserID) []Message {
+	return slices.DeleteFunc(slices.Clone(v.Messages), func(m Message) bool { return m.Sender != sender })
+}
+
+// After returns the messages that follow the given one, or none if the view does not hold it.
+func (v View) After(message id.EventID) []Message {
+	if i := v.index(message); i >= 0 {
+		return v.Messages[i+1:]
+	}
+	return nil
+}
+
+// Joined reports whether the user is in the room.
+func (v View) Joined(user id.UserID) bool { return v.Members[user] == event.MembershipJoin }
+
+func newView(events []*event.Event, typing []id.UserID) View {
+	v := View{Events: events, Typing: typing, Members: map[id.UserID]event.Membership{}}
+	for _, evt := range events {
+		switch content := evt.Content.Parsed.(type) {
+		case *event.MemberEventContent:
+			v.Members[id.UserID(evt.GetStateKey())] = content.Membership
+		case *event.RedactionEventContent:
+			v.Messages = slices.DeleteFunc(v.Messages, func(m Message) bool { return m.ID == content.Redacts || m.ID == evt.Redacts })
+		case *event.MessageEventContent:
+			v.addMessage(evt, content)
+		}
+	}
+	return v
+}
+
+func (v *View) addMessage(evt *event.Event, content *event.MessageEventContent) {
+	if evt.Unsigned.RedactedBecause != nil {
+		return
+	}
+	relation := content.RelatesTo
+	if original := relation.GetReplaceID(); original != "" {
+		if i := v.index(original); i >= 0 && v.Messages[i].Sender == evt.Sender && content.NewContent != nil {
+			m := &v.Messages[i]
+			m.show(content.NewContent)
+			m.Edits++
+			m.Encrypted = m.Encrypted && evt.Mautrix.WasEncrypted
+		}
+		return
+	}
+	m := Message{
+		ID: evt.ID, Sender: evt.Sender, Encrypted: evt.Mautrix.WasEncrypted,
+		ReplyTo: relation.GetNonFallbackReplyTo(), Thread: relation.GetThreadParent(),
+	}
+	m.show(content)
+	v.Messages = append(v.Messages, m)
+}
+
+func (v View) index(message id.EventID) int {
+	return slices.IndexFunc(v.Messages, func(m Message) bool { return m.ID == message })
+}
+
+func (m *Message) show(content *event.MessageEventContent) {
+	m.Type, m.Body, m.HTML, m.Mentions = content.MsgType, content.Body, content.FormattedBody, nil
+	if content.Mentions != nil {
+		m.Mentions = content.Mentions.UserIDs
+	}
+}

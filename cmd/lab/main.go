@@ -1,0 +1,53 @@
+// Lab holds the tools for trying and testing Steward. It is not shipped.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+
+	"steward/bot/bottest"
+)
+
+const usage = `usage:
+  lab try STEWARD                    chat with that binary on a homeserver of its own
+  lab with-homeserver COMMAND...     run a command beside a homeserver, whose address is in HOMESERVER_URL`
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	err := run(ctx, os.Args[1:])
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "lab:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string) error {
+	switch {
+	case len(args) > 1 && args[0] == "with-homeserver":
+		return withHomeserver(ctx, args[1], args[2:])
+	default:
+		return errors.New(usage)
+	}
+}
+
+func withHomeserver(ctx context.Context, program string, args []string) error {
+	server, err := bottest.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
+	cmd.Env = append(os.Environ(), bottest.URLVariable+"="+server.URL)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("%s: %w", program, err)
+	}
+	return nil
+}
