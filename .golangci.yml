@@ -1,0 +1,140 @@
+version: "2"
+
+run:
+  build-tags: [goolm]
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [steward]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
+
+linters:
+  default: standard # errcheck, govet, ineffassign, staticcheck, unused
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - exhaustive
+    - funlen
+    - misspell
+    - nolintlint
+    - revive
+    - rowserrcheck
+    - unconvert
+    - usestdlibvars
+    - zerologlint
+
+  exclusions:
+    presets: [std-error-handling] # Close, Flush, Remove and printing
+    rules:
+      - path: _test\.go$
+        linters: [funlen]
+
+  settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+    funlen:
+      lines: 70
+      statements: -1
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    staticcheck:
+      # Errors are written for people, and may start with a name. revive checks the package comments.
+      checks: [all, -ST1000, -ST1005]
+    revive:
+      rules:
+        - name: context-as-argument
+          arguments: [{allowTypesBefore: "*testing.T,testing.TB"}]
+        - name: error-naming
+        - name: error-return
+        - name: exported
+          arguments: [disableStutteringCheck]
+        - name: package-comments
+        - name: receiver-naming
+        - name: unreachable-code
+
+    # The layout. A file must pass every rule that names it. In a rule the longest matching prefix decides,
+    # a trailing $ asks for that very package, and "lax" allows whatever is not denied.
+    depguard:
+      rules:
+        mautrix:
+          list-mode: lax
+          files: [$all, "!$test", "!${config-path}/bot/**", "!${config-path}/cmd/lab/**"]
+          deny:
+            - {pkg: maunium.net/go/mautrix, desc: mautrix stays in bot}
+        crypto:
+          list-mode: lax
+          files: [$all, "!$test", "!${config-path}/bot/e2ee/**", "!${config-path}/bot/bottest/**"]
+          deny:
+            - {pkg: maunium.net/go/mautrix/crypto, desc: "it needs the goolm tag, so it stays in bot/e2ee"}
+        sql:
+          list-mode: lax
+          files: [$all, "!$test", "!${config-path}/store/**", "!${config-path}/bot/e2ee/**", "!${config-path}/harness/harnesstest/**"]
+          deny:
+            - {pkg: database/sql, desc: all SQL is in store}
+            - {pkg: github.com/mattn/go-sqlite3, desc: all SQL is in store}
+        shipped:
+          list-mode: lax
+          files: [$all, "!$test", "!${config-path}/cmd/lab/**", "!${config-path}/bot/bottest/**", "!${config-path}/harness/harnesstest/**"]
+          deny:
+            - {pkg: steward/bot/bottest, desc: it is for tests and cmd/lab}
+            - {pkg: steward/harness/harnesstest, desc: it is for tests and cmd/lab}
+        store:
+          list-mode: lax
+          files: ["${config-path}/store/**", "!$test"]
+          allow: [steward/store]
+          deny:
+            - {pkg: steward/, desc: store imports nothing above it}
+        leaves:
+          list-mode: lax
+          files: ["${config-path}/store/record/**", "${config-path}/harness/secret/**", "!$test"]
+          deny:
+            - {pkg: steward/, desc: "anything may import this package, so it imports nothing of ours"}
+        pure:
+          list-mode: strict
+          files: ["${config-path}/harness/core/**", "${config-path}/harness/guard/**", "!$test"]
+          allow:
+            - steward/store/record$
+            - bytes$
+            - cmp$
+            - encoding/json$
+            - errors$
+            - fmt$
+            - iter$
+            - maps$
+            - math$
+            - path$
+            - regexp$
+            - slices$
+            - strconv$
+            - strings$
+            - time$
+            - unicode
+        harness:
+          list-mode: lax
+          files: ["${config-path}/harness/**", "!$test", "!${config-path}/harness/harnesstest/**"]
+          allow: [steward/harness/night/gate$, steward/harness/night/forge$]
+          deny:
+            - {pkg: steward/bot, desc: the harness knows nothing of Matrix}
+            - {pkg: steward/harness/api, desc: &feature "only cmd imports a feature"}
+            - {pkg: steward/harness/compact, desc: *feature}
+            - {pkg: steward/harness/memory, desc: *feature}
+            - {pkg: steward/harness/night, desc: *feature}
+            - {pkg: steward/harness/schedule, desc: *feature}
+            - {pkg: steward/harness/skill, desc: *feature}
+            - {pkg: steward/harness/task, desc: *feature}
+            - {pkg: steward/harness/wait, desc: *feature}
+            - {pkg: steward/harness/worker, desc: *feature}
+        night-libraries:
+          list-mode: lax
+          files: ["${config-path}/harness/**", "!$test", "!${config-path}/harness/night/**", "!${config-path}/harness/harnesstest/**"]
+          deny:
+            - {pkg: steward/harness/night/, desc: it belongs to the night shift}
