@@ -1,0 +1,51 @@
+// Package anthropic speaks Anthropic's messages API.
+package anthropic
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+
+	"steward/harness/model"
+	"steward/harness/model/internal/wire"
+)
+
+const (
+	ownService = "https://api.anthropic.com"
+	version    = "2023-06-01"
+	// defaultMaxTokens is needed because the API has no default. Thinking counts against it.
+	defaultMaxTokens = 16384
+)
+
+type provider struct {
+	endpoint  wire.Endpoint
+	name      string
+	maxTokens int
+}
+
+// New returns the model that options describe.
+func New(options model.Options) model.Provider {
+	header := http.Header{"Anthropic-Version": {version}}
+	if options.APIKey != "" {
+		header.Set("X-Api-Key", options.APIKey)
+	}
+	return &provider{
+		endpoint:  wire.Endpoint{BaseURL: cmp.Or(options.BaseURL, ownService), Path: path, Header: header, Silence: options.Silence},
+		name:      options.Name,
+		maxTokens: cmp.Or(options.MaxTokens, defaultMaxTokens),
+	}
+}
+
+func path(base string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(base, "/messages"), "/v1") + "/v1/messages"
+}
+
+func (p *provider) Complete(ctx context.Context, req model.Request) (model.Reply, error) {
+	body, asked := p.request(req)
+	var s stream
+	if err := p.endpoint.Stream(ctx, body, &s); err != nil {
+		return model.Reply{}, err
+	}
+	return s.reply(asked)
+}

@@ -1,0 +1,134 @@
+package anthropic
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"steward/harness/model"
+	"steward/store/record"
+)
+
+type request struct {
+	Model      string    `json:"model"`
+	MaxTokens  int       `json:"max_tokens"`
+	Stream     bool      `json:"stream"`
+	Tools      []tool    `json:"tools,omitempty"`
+	ToolChoice option    `json:"tool_choice,omitzero"`
+	System     []block   `json:"system,omitempty"`
+	Messages   []message `json:"messages"`
+}
+
+type option struct {
+	Type string `json:"type"`
+}
+
+type tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Schema      json.RawMessage `json:"input_schema"`
+}
+
+type message struct {
+	Role    record.Role `json:"role"`
+	Content []block     `json:"content"`
+}
+
+type blockType string
+
+const (
+	text             blockType = "text"
+	thinking         blockType = "thinking"
+	redactedThinking blockType = "redacted_thinking"
+	toolUse          blockType = "tool_use"
+	toolResult       blockType = "tool_result"
+)
+
+// block is a part of a message. Its type says which fields it has.
+type block struct {
+	Type blockType `json:"type"`
+	Text string    `json:"text,omitempty"`
+
+	Thinking  *string `json:"thinking,omitempty"` // required even when the model's thoughts are withheld
+	Signature string  `json:"signature,omitempty"`
+	Data      string  `json:"data,omitempty"`
+
+	ID    string          `json:"id,omitempty"`
+	Name  string          `json:"name,omitempty"`
+	Input json.RawMessage `json:"input,omitempty"`
+
+	ToolUseID string `json:"tool_use_id,omitempty"`
+	Result    string `json:"content,omitempty"`
+	IsError   bool   `json:"is_error,omitempty"`
+
+	CacheControl option `json:"cache_control,omitzero"`
+}
+
+// request returns the body for req, and the prefix that the reply's thinking will be bound to.
+func (p *provider) request(req model.Request) (request, prefix) {
+	body := request{Model: p.name, MaxTokens: p.maxTokens, Stream: true, System: textBlocks(req.System)}
+	for _, t := range req.Tools {
+		body.Tools = append(body.Tools, tool(t))
+	}
+	if req.TextOnly && len(req.Tools) > 0 {
+		body.ToolChoice = option{"none"}
+	}
+	sent := newPrefix(body)
+	for _, m := range req.Messages {
+		next := convert(m, sent)
+		sent.add(next)
+		// Tool results, and whatever a person says behind them, must be one user message.
+		if last := len(body.Messages) - 1; last >= 0 && body.Messages[last].Role == next.Role {
+			body.Messages[last].Content = append(body.Messages[last].Content, next.Content...)
+		} else if len(next.Content) > 0 {
+			body.Messages = append(body.Messages, next)
+		}
+	}
+	body.markForCache()
+	return body, sent
+}
+
+func convert(m model.Message, before prefix) message {
+	if m.Role == record.RoleTool {
+		return message{record.RoleUser, []block{{Type: toolResult, ToolUseID: m.CallID, Result: m.Text, IsError: m.Failed}}}
+	}
+	if blocks, ok := withThinking(m, before); ok {
+		return message{m.Role, blocks}
+	}
+	blocks := textBlocks(m.Text)
+	for _, call := range m.Calls {
+		blocks = append(blocks, callBlock(call))
+	}
+	return message{m.Role, blocks}
+}
+
+// textBlocks has no block for blank text, which the API refuses.
+func textBlocks(s string) []block {
+	if strings.TrimSpace(s) == "" {
+		return nil
+	}
+	return []block{{Type: text, Text: s}}
+}
+
+func callBlock(call record.ToolCall) block {
+	return block{Type: toolUse, ID: call.ID, Name: call.Name, Input: json.RawMessage(call.Arguments)}
+}
+
+// markForCache sets three of the four breakpoints that the API allows. The system prompt's covers the tools too,
+// and is shared between conversations. The last user message's is written for the next request. The one before it is
+// where the previous request ended: the API looks only 20 blocks back for that, and one step can add more.
+func (r *request) markForCache() {
+	mark := func(blocks []block) {
+		if len(blocks) > 0 {
+			blocks[len(blocks)-1].CacheControl = option{"ephemeral"}
+		}
+	}
+	mark(r.System)
+	marked := 0
+	for _, m := range slices.Backward(r.Messages) {
+		if m.Role == record.RoleUser && marked < 2 {
+			mark(m.Content)
+			marked++
+		}
+	}
+}
