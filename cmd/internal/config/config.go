@@ -1,0 +1,101 @@
+// Package config reads the configuration file.
+//
+// A key is a field of Config or of a struct beneath it, and its tags say all there is to say about it:
+//
+//	yaml      its name
+//	form      what its value must look like, by a name in forms; for a list or map, each value
+//	oneof     the words that it may be
+//	default   its value when it is left out, as it would be typed
+//	required  an example, shown when it is left out
+//	short     for a section, the key that a lone value stands for
+//
+// A type that needs more implements encoding.TextUnmarshaler. A list of one may be typed without the list.
+package config
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"steward/store/record"
+)
+
+// Config is a checked configuration, with its defaults filled in.
+type Config struct {
+	Homeserver  string        `yaml:"homeserver" form:"server" required:"https://matrix.example.org"` // with no trailing slash
+	UserID      record.UserID `yaml:"user_id" form:"user" required:"\"@steward:example.org\""`
+	Password    string        `yaml:"password" form:"password"` // exactly one of Password and AccessToken is set
+	AccessToken string        `yaml:"access_token" form:"token"`
+
+	Admins   []record.UserID `yaml:"admins" form:"user" required:"[\"@ann:example.org\"]"`
+	Users    []string        `yaml:"users" form:"people"`   // user ids, and *:server for all of a server's
+	HomeRoom string          `yaml:"home_room" form:"room"` // an id, an alias or empty
+
+	Models []Model `yaml:"models" required:"[{name: some-model, api_key: \"${MODEL_KEY}\"}]"` // the first is the default
+
+	DataDir     string        `yaml:"data_dir" form:"path" default:"data"` // absolute
+	Timezone    Zone          `yaml:"timezone" default:"UTC"`
+	BusyMode    record.Mode   `yaml:"busy_mode" oneof:"queue steer interrupt" default:"queue"`
+	Patience    Patience      `yaml:"patience" default:"300ms"`
+	NoticeEvery time.Duration `yaml:"notice_every" form:"interval" default:"10s"`
+	Heartbeat   Heartbeat     `yaml:"heartbeat" short:"every"`
+	LogLevel    zerolog.Level `yaml:"log_level" oneof:"trace debug info warn error" default:"info"`
+
+	file    string
+	secrets []string
+}
+
+// Heartbeat is the section of that name.
+type Heartbeat struct {
+	Every time.Duration `yaml:"every" form:"interval or off" default:"30m"` // zero for off
+}
+
+// Model is one entry of models.
+type Model struct {
+	Name           string        `yaml:"name" required:"some-model"`
+	Provider       Provider      `yaml:"provider" oneof:"openai anthropic" default:"openai"`
+	BaseURL        string        `yaml:"base_url" form:"url"` // empty for the provider's own service
+	APIKey         string        `yaml:"api_key" form:"token"`
+	ContextTokens  int           `yaml:"context_tokens" form:"count" default:"128000"`
+	MaxTokens      int           `yaml:"max_tokens" form:"count"` // zero for the provider's default
+	SilenceTimeout time.Duration `yaml:"silence_timeout" form:"interval" default:"5m"`
+}
+
+// Provider names the API that a model speaks.
+type Provider string
+
+// The providers.
+const (
+	OpenAI    Provider = "openai"
+	Anthropic Provider = "anthropic"
+)
+
+// File is the absolute path of the file that was read.
+func (c *Config) File() string { return c.file }
+
+// Secrets lists every password, token and key that is set.
+func (c *Config) Secrets() []string { return slices.Clone(c.secrets) }
+
+// check finds what is wrong between keys that are each right.
+func (c *Config) check(r *reader) error {
+	switch {
+	case c.Password == "" && c.AccessToken == "":
+		return r.errorAt("user_id", "the account has neither a password nor an access_token; set one, such as password: ${STEWARD_PASSWORD}")
+	case c.Password != "" && c.AccessToken != "":
+		return r.errorAt("access_token", "password is set too; remove one of the two")
+	}
+	for i, m := range c.Models {
+		key := fmt.Sprintf("models[%d]", i)
+		switch {
+		case slices.ContainsFunc(c.Models[:i], func(other Model) bool { return other.Name == m.Name }):
+			return r.errorAt(key+".name", "an earlier model has this name; remove one of the two")
+		case m.BaseURL == "" && m.APIKey == "":
+			return r.errorAt(key, "the model has no api_key; set one for the provider's own service, or base_url for another server")
+		case m.MaxTokens >= m.ContextTokens:
+			return r.errorAt(key+".max_tokens", "it leaves no room for the conversation; set it well below context_tokens")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"sort"
+
+	"gopkg.in/yaml.v3"
+)
+
+// maxFileBytes is room for tens of thousands of users.
+const maxFileBytes = 1 << 20
+
+// Load reads the configuration at path. An error names the file, the line, the cause and the cure,
+// and never holds a secret.
+func Load(path string) (*Config, error) {
+	file, err := filepath.Abs(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot find the config: %w; give --config an absolute path", err)
+	}
+	data, err := readFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the config: %w; copy config.example.yaml there, or name a readable file with --config", err)
+	}
+	r := newReader(path, filepath.Dir(file))
+	c := &Config{file: file}
+	if err := r.decode(data, c); err != nil {
+		return nil, err
+	}
+	if err := c.check(r); err != nil {
+		return nil, err
+	}
+	c.secrets = r.secrets
+	return c, nil
+}
+
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path) //nolint:gosec // The operator names it.
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close() //nolint:errcheck // It was only read.
+	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
+	if len(data) > maxFileBytes {
+		return nil, fmt.Errorf("%s is over the limit of %d MB", path, maxFileBytes>>20)
+	}
+	return data, err
+}
+
+// parse returns the root of the file's one document.
+func (r *reader) parse(data []byte) (*yaml.Node, error) {
+	roots, err := documents(data)
+	switch {
+	case err != nil:
+		return nil, r.syntaxError(data, err)
+	case len(roots) == 0:
+		return nil, r.errorOn(1, "the file has no settings; start from config.example.yaml")
+	case len(roots) > 1:
+		return nil, r.errorOn(roots[1].Line, "a second YAML document begins here; remove the --- line above it")
+	}
+	return roots[0], nil
+}
+
+// documents returns the roots of the documents that are not empty.
+func documents(data []byte) ([]*yaml.Node, error) {
+	var roots []*yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return roots, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if root := document.Content[0]; !isNull(root) {
+			roots = append(roots, root)
+		}
+	}
+}
+
+// slips explain a syntax error by what its line looks like. The first that matches wins.
+var slips = []struct{ looks, message string }{
+	{`^ *\t`, "the line is indented with a tab; use spaces"},
+	{`(^\s*|[:,-]\s+|[\[{,]\s*)[@*%` + "`" + `]`, `a value that starts with @, *, % or a backtick needs quotes, as in "@ann:example.org" or "*:example.org"`},
+	{`[\[{].*[^"']\$\{`, `inside brackets or braces a variable needs quotes, as in "${NAME}"`},
+	{`".*\\`, "a backslash between double quotes begins an escape; use single quotes"},
+	{`^[^"]*("[^"]*"[^"]*)*"[^"]*$`, "a quote is not closed; add the closing one"},
+}
+
+// syntaxError puts a parser's error in an operator's words. It does not quote the line, which may hold a secret.
+func (r *reader) syntaxError(data []byte, cause error) error {
+	// The parser names the line where the enclosing block began, or none. The fault is on the first line that brings it on.
+	lines := bytes.SplitAfter(data, []byte("\n"))
+	at := sort.Search(len(lines)-1, func(last int) bool {
+		_, err := documents(bytes.Join(lines[:last+1], nil))
+		return err != nil && err.Error() == cause.Error()
+	})
+	problem := regexp.MustCompile(`^yaml: (line \d+: )?|anchor '.*' `).ReplaceAllString(cause.Error(), "")
+	if regexp.MustCompile(`UTF-|control characters`).MatchString(problem) {
+		return r.errorOn(at+1, "the line is not plain UTF-8 text; save the file as UTF-8")
+	}
+	for _, slip := range slips {
+		if regexp.MustCompile(slip.looks).Match(lines[at]) {
+			return r.errorOn(at+1, slip.message)
+		}
+	}
+	return r.errorOn(at+1, "this is not valid YAML ("+problem+"); check the indentation, the brackets and the space after the colon, and quote a value with special characters")
+}

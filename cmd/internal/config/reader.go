@@ -1,0 +1,202 @@
+package config
+
+import (
+	"encoding"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"gopkg.in/yaml.v3"
+)
+
+// reader checks a file against the struct that it is meant for.
+type reader struct {
+	name    string         // of the file, as the operator gave it
+	dir     string         // that relative paths start from
+	lines   map[string]int // of each value, by its key's path
+	keys    []string       // every path that the struct has
+	secrets []string
+}
+
+func newReader(name, dir string) *reader {
+	return &reader{name: name, dir: dir, lines: map[string]int{}}
+}
+
+// key is a place in the file, and what belongs there.
+type key struct {
+	path string // such as models[0].name
+	typ  reflect.Type
+	tag  reflect.StructTag
+}
+
+func (r *reader) errorOn(line int, message string) error {
+	return fmt.Errorf("%s:%d: %s", r.name, line, message)
+}
+
+func (r *reader) errorAt(path, message string) error {
+	return r.errorOn(r.lines[path], strings.TrimPrefix(path+": "+message, ": "))
+}
+
+// decode fills the struct that out points to. The document is first rewritten in its clean form,
+// with every default, so that the library has nothing left to guess.
+func (r *reader) decode(data []byte, out any) error {
+	root, err := r.parse(data)
+	if err != nil {
+		return err
+	}
+	top := key{typ: reflect.TypeOf(out).Elem()}
+	r.keys = paths(top)
+	clean, err := r.clean(root, top)
+	if err != nil {
+		return err
+	}
+	return clean.Decode(out)
+}
+
+// clean returns a new node, since an alias may bring the same one to several keys.
+func (r *reader) clean(node *yaml.Node, k key) (*yaml.Node, error) {
+	r.lines[k.path] = node.Line
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	switch {
+	case node.Style&yaml.TaggedStyle != 0 && node.Tag != "!!str":
+		return nil, r.errorAt(k.path, `a value that starts with ! needs quotes, as in "!abc:example.org"`)
+	case isSection(k.typ):
+		return r.section(node, k)
+	case k.typ.Kind() == reflect.Map:
+		return r.mapping(node, k)
+	case k.typ.Kind() == reflect.Slice:
+		return r.list(node, k)
+	}
+	clean, err := r.scalar(node, k)
+	if err != nil {
+		return nil, r.errorAt(k.path, err.Error())
+	}
+	return clean, nil
+}
+
+func (r *reader) section(node *yaml.Node, k key) (*yaml.Node, error) {
+	if short := k.tag.Get("short"); short != "" && node.Kind == yaml.ScalarNode && !isNull(node) {
+		node = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{text(short, node.Line), node}}
+	}
+	known := fields(k)
+	given, err := r.entries(node, k, known[0].name())
+	if err != nil {
+		return nil, err
+	}
+	// A misspelt key is the cause of a missing one, so it is reported first.
+	for name := range slices.Chunk(node.Content, 2) {
+		if !slices.ContainsFunc(known, func(field key) bool { return field.name() == name[0].Value }) {
+			return nil, r.errorOn(name[0].Line, r.unknown(name[0].Value, known))
+		}
+	}
+	clean := &yaml.Node{Kind: yaml.MappingNode}
+	for _, field := range known {
+		value, example := given[field.name()], field.tag.Get("required")
+		switch {
+		case example != "" && (value == nil || value.Kind == yaml.SequenceNode && len(value.Content) == 0):
+			return nil, r.errorAt(k.path, fmt.Sprintf("%s is missing; add it, such as %[1]s: %s", field.name(), example))
+		case value != nil:
+		case isSection(field.typ):
+			value = &yaml.Node{Kind: yaml.MappingNode, Line: node.Line}
+		case field.tag.Get("default") != "":
+			value = text(field.tag.Get("default"), node.Line)
+		default:
+			continue
+		}
+		if value, err = r.clean(value, field); err != nil {
+			return nil, err
+		}
+		clean.Content = append(clean.Content, text(field.name(), 0), value)
+	}
+	return clean, nil
+}
+
+// mapping cleans a section whose keys are the operator's own names.
+func (r *reader) mapping(node *yaml.Node, k key) (*yaml.Node, error) {
+	if _, err := r.entries(node, k, "name"); err != nil {
+		return nil, err
+	}
+	clean := &yaml.Node{Kind: yaml.MappingNode}
+	for pair := range slices.Chunk(node.Content, 2) {
+		value, err := r.clean(pair[1], key{k.path + "." + pair[0].Value, k.typ.Elem(), k.tag})
+		if err != nil {
+			return nil, err
+		}
+		clean.Content = append(clean.Content, text(pair[0].Value, 0), value)
+	}
+	return clean, nil
+}
+
+// entries returns the values of a section by their keys.
+func (r *reader) entries(node *yaml.Node, k key, example string) (map[string]*yaml.Node, error) {
+	if node.Kind != yaml.MappingNode && !isNull(node) {
+		return nil, r.errorAt(k.path, fmt.Sprintf("keys and values belong here; write them as %q, with a space after the colon", example+": ..."))
+	}
+	values := map[string]*yaml.Node{}
+	for pair := range slices.Chunk(node.Content, 2) {
+		name := pair[0]
+		if first := values[name.Value]; first != nil {
+			return nil, r.errorOn(name.Line, fmt.Sprintf("%s is already set on line %d; remove one of the two", name.Value, first.Line))
+		}
+		values[name.Value] = pair[1]
+	}
+	return values, nil
+}
+
+func (r *reader) list(node *yaml.Node, k key) (*yaml.Node, error) {
+	items := node.Content
+	if node.Kind != yaml.SequenceNode && (!isNull(node) || k.tag.Get("required") != "") {
+		items = []*yaml.Node{node}
+	}
+	clean := &yaml.Node{Kind: yaml.SequenceNode}
+	for i, item := range items {
+		item, err := r.clean(item, key{fmt.Sprintf("%s[%d]", k.path, i), k.typ.Elem(), k.tag})
+		if err != nil {
+			return nil, err
+		}
+		clean.Content = append(clean.Content, item)
+	}
+	return clean, nil
+}
+
+// scalar goes by the text as it was typed, so that a password such as 0123 or no stays what it is.
+func (r *reader) scalar(node *yaml.Node, k key) (*yaml.Node, error) {
+	switch {
+	case node.Kind != yaml.ScalarNode:
+		return nil, errors.New("one value belongs here, not a list or a section; if it starts with [ or {, put it in quotes")
+	case isNull(node):
+		return nil, errors.New(`the value is empty; give one or remove the key, and put a value that starts with # in quotes, as in "#ops:example.org"`)
+	}
+	value, err := expand(node.Value)
+	if err != nil {
+		return nil, err
+	}
+	if value, err = r.normalize(value, k.tag); err != nil {
+		return nil, err
+	}
+	clean := &yaml.Node{Kind: yaml.ScalarNode, Value: value}
+	if k.typ.Kind() == reflect.String || parsesItself(k.typ) {
+		clean.Tag = "!!str"
+	}
+	err = clean.Decode(reflect.New(k.typ).Interface())
+	if _, mismatch := errors.AsType[*yaml.TypeError](err); mismatch {
+		return nil, fmt.Errorf("the value is not of type %s; see docs/configuration.md", k.typ)
+	}
+	return clean, err
+}
+
+func text(value string, line int) *yaml.Node {
+	return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value, Line: line}
+}
+
+func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
+
+func parsesItself(t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+}
+
+func isSection(t reflect.Type) bool { return t.Kind() == reflect.Struct && !parsesItself(t) }

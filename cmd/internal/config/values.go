@@ -1,0 +1,213 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/xhit/go-str2duration/v2"
+)
+
+// form is a kind of value.
+type form struct {
+	clean  func(value string) (string, error) // checks a value, and returns it as the library would have it
+	secret bool                               // taken as it is, may be empty, and is listed by Secrets
+	path   bool                               // relative to the file
+}
+
+var forms = map[string]form{
+	"":                {clean: func(value string) (string, error) { return value, nil }},
+	"password":        {clean: password, secret: true},
+	"token":           {clean: token, secret: true},
+	"path":            {clean: home, path: true},
+	"url":             {clean: webURL},
+	"server":          {clean: serverURL},
+	"user":            {clean: id(`@[^\s:*]+:`+serverName, `a user id; write it in full, as in "@ann:example.org", and several as a list`)},
+	"people":          {clean: id(`(@[^\s:*]+|\*):`+serverName, `a user id or a server; write "@ann:example.org" or "*:example.org", and several as a list`)},
+	"room":            {clean: id(`!\S+|#[^\s:]+:`+serverName, `a room; write an alias, as in "#ops:example.org", or an id, as in "!abc:example.org"`)},
+	"count":           {clean: count},
+	"interval":        {clean: interval},
+	"interval or off": {clean: intervalOrOff},
+}
+
+const serverName = `[\w.\[\]:-]+`
+
+// normalize checks a value against its key's tags, and returns its clean form.
+func (r *reader) normalize(value string, tag reflect.StructTag) (string, error) {
+	f := forms[tag.Get("form")]
+	if !f.secret {
+		if value = strings.TrimSpace(value); value == "" {
+			return "", errors.New("the value is empty; give one or remove the key")
+		}
+	}
+	if words := strings.Fields(tag.Get("oneof")); len(words) > 0 {
+		if value = strings.ToLower(value); !slices.Contains(words, value) {
+			return "", fmt.Errorf("the value is not known; use one of %s", strings.Join(words, ", "))
+		}
+	}
+	value, err := f.clean(value)
+	switch {
+	case err != nil:
+		return "", err
+	case f.secret && value != "":
+		r.secrets = append(r.secrets, value)
+	case f.path && !filepath.IsAbs(value):
+		value = filepath.Join(r.dir, value)
+	}
+	return value, nil
+}
+
+var variable = regexp.MustCompile(`\$\{([A-Za-z_]\w*)(:?[-=?+][^}]*)?\}`)
+
+// expand replaces each ${NAME}. What a variable holds is not expanded again, and any other $ stays.
+func expand(value string) (string, error) {
+	var err error
+	value = variable.ReplaceAllStringFunc(value, func(match string) string {
+		parts := variable.FindStringSubmatch(match)
+		name, modifier := parts[1], parts[2]
+		content, set := os.LookupEnv(name)
+		if modifier != "" {
+			err = cmp.Or(err, fmt.Errorf("a variable cannot have a default; write ${%s}", name))
+		} else if !set {
+			err = cmp.Or(err, fmt.Errorf("the environment variable %s is not set; export it, or write the value in the file", name))
+		}
+		return content
+	})
+	return value, err
+}
+
+// password loses the line ending that comes with a file's contents, and nothing else.
+func password(value string) (string, error) { return strings.TrimRight(value, "\r\n"), nil }
+
+// token goes into a header.
+func token(value string) (string, error) {
+	value = strings.TrimSpace(value)
+	if strings.ContainsFunc(value, func(r rune) bool { return r > unicode.MaxASCII || unicode.IsControl(r) }) {
+		return "", errors.New("it has a line break or a character that no key has; copy it again")
+	}
+	return value, nil
+}
+
+// home resolves a leading ~, as a shell would.
+func home(value string) (string, error) {
+	if value != "~" && !strings.HasPrefix(value, "~/") {
+		return filepath.Clean(value), nil
+	}
+	dir, err := os.UserHomeDir()
+	if err != nil {
+		return "", fmt.Errorf("~ has no meaning here (%w); write the whole path", err)
+	}
+	return filepath.Join(dir, value[1:]), nil
+}
+
+func webURL(value string) (string, error) {
+	u, err := url.Parse(value)
+	switch {
+	case err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || strings.HasSuffix(u.Host, ":") || u.Fragment != "":
+		return "", errors.New("the value is not a web address; write it as in https://example.org or http://127.0.0.1:8080")
+	case u.User != nil:
+		return "", errors.New("the address has a user name or password in it; remove all up to the @")
+	}
+	u.Path = strings.TrimRight(u.Path, "/")
+	return u.String(), nil
+}
+
+func serverURL(value string) (string, error) {
+	if !strings.Contains(value, "://") {
+		value = "https://" + value
+	}
+	return webURL(value)
+}
+
+// id checks only the shape of a Matrix id, and never changes it.
+func id(pattern, what string) func(string) (string, error) {
+	shape := regexp.MustCompile(`^(?:` + pattern + `)$`)
+	return func(value string) (string, error) {
+		if !shape.MatchString(value) {
+			return "", fmt.Errorf("%q is not %s", value, what)
+		}
+		return value, nil
+	}
+}
+
+func count(value string) (string, error) {
+	n, err := strconv.ParseInt(strings.ReplaceAll(value, "_", ""), 10, 32)
+	if err != nil || n <= 0 {
+		return "", errors.New("the value is not a whole number from 1 to 2 billion; write it in digits alone, as in 128000")
+	}
+	return strconv.FormatInt(n, 10), nil
+}
+
+func duration(value string) (time.Duration, error) {
+	d, err := str2duration.ParseDuration(strings.Join(strings.Fields(value), ""))
+	if err != nil || d < 0 {
+		return 0, errors.New("the value is not a duration; write a number and its unit (ms, s, m, h, d or w), as in 90s, 1h30m or 2d")
+	}
+	return d, nil
+}
+
+func interval(value string) (string, error) {
+	d, err := duration(value)
+	if err == nil && d == 0 {
+		err = errors.New("the duration is zero; write a longer one, as in 30s")
+	}
+	return d.String(), err
+}
+
+func intervalOrOff(value string) (string, error) {
+	if isOff(value) {
+		return "0s", nil
+	}
+	value, err := interval(value)
+	return value, orOff(err)
+}
+
+func isOff(value string) bool {
+	return slices.Contains([]string{"off", "no", "false"}, strings.ToLower(value))
+}
+
+func orOff(err error) error {
+	if err != nil {
+		return fmt.Errorf("%w, or off", err)
+	}
+	return nil
+}
+
+// Patience is a duration, which may be zero, or off.
+type Patience struct {
+	After time.Duration
+	Off   bool
+}
+
+// UnmarshalText reads a duration or off.
+func (p *Patience) UnmarshalText(text []byte) (err error) {
+	if p.Off = isOff(string(text)); !p.Off {
+		p.After, err = duration(string(text))
+	}
+	return orOff(err)
+}
+
+// Zone is a time zone.
+type Zone struct{ *time.Location }
+
+// UnmarshalText reads a name from the IANA database.
+func (z *Zone) UnmarshalText(text []byte) (err error) {
+	name := string(text)
+	if strings.EqualFold(name, "UTC") {
+		name = "UTC"
+	}
+	if z.Location, err = time.LoadLocation(name); err != nil {
+		return fmt.Errorf("%q is not a known time zone; write a name such as Europe/Berlin or UTC, with its capitals", name)
+	}
+	return nil
+}

@@ -1,0 +1,36 @@
+# Steward's configuration. Copy it to config.yaml; docs/configuration.md describes every key.
+# ${NAME} is read from the environment. Matrix ids need quotes.
+
+# The bot's own account.
+homeserver: https://matrix.example.org
+user_id: "@steward:example.org"
+password: ${STEWARD_PASSWORD}
+# access_token: ${STEWARD_TOKEN}   # instead of the password
+
+# Who may use every tool and command, the shell included.
+admins: ["@ann:example.org"]
+
+# The first model is the default.
+models:
+  - name: some-model               # the provider's own name for it
+    provider: openai               # openai (and compatible servers) or anthropic
+    api_key: ${MODEL_KEY}
+    context_tokens: 128000         # the size of the model's context
+    silence_timeout: 5m            # an attempt fails when nothing arrives for this long
+    # base_url: http://127.0.0.1:11434/v1   # default: the provider's own service
+    # max_tokens: 8192             # of one reply; default: the server's own, or 16384 for anthropic
+
+# Everything below is optional, and shows its default.
+
+users: []                          # who else may talk, such as ["@bob:example.org", "*:example.org"]
+# home_room: "#ops:example.org"    # an alias or id; without one there is no heartbeat
+
+data_dir: data                     # the database and the workspace; relative to this file
+timezone: UTC                      # such as Europe/Berlin
+busy_mode: queue                   # a second message to a busy bot: queue, steer or interrupt
+patience: 300ms                    # how long a message waits for a running tool, or off
+notice_every: 10s                  # the pace of notices, which leaves the rate limit to answers
+log_level: info                    # trace, debug, info, warn or error
+
+heartbeat:
+  every: 30m                       # or off; calls the model only if workspace/HEARTBEAT.md says something
