@@ -48,6 +48,7 @@ type Ask struct {
 	Step     int64
 	Turn     record.Turn
 	TextOnly bool
+	Open     []record.TurnID // all open turns
 }
 
 // Decide applies an event, which may be nil, and goes as far as the conversation can go without waiting.

@@ -67,6 +67,9 @@ func (d *decider) ask(t *record.Turn) {
 	d.conv.Step++
 	d.conv.AskedAt = d.now
 	d.out.Ask = &Ask{Step: d.conv.Step, Turn: *t, TextOnly: mustAnswer(t)}
+	for _, t := range every(d.turns, open) {
+		d.out.Ask.Open = append(d.out.Ask.Open, t.ID)
+	}
 }
 
 func mustAnswer(t *record.Turn) bool { return t.Steered && t.Steps >= SteerSteps }

@@ -1,0 +1,120 @@
+// Package agent gets a step's reply from a model. Which turn gets the step, and what follows it, is the core's to decide.
+package agent
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/rs/zerolog"
+
+	"steward/harness/model"
+	"steward/store/record"
+)
+
+// The bounds on retries of a model that is unavailable.
+const (
+	maxAttempts   = 5
+	firstDelay    = time.Second
+	maxRetryAfter = 2 * time.Minute
+)
+
+// Runtime makes the model calls of steps.
+type Runtime interface {
+	// Reply returns soon after ctx ends. Any other error is final, and is a *model.Error. The cause model.Rejected
+	// refuses the step's newest entries, such as a steer. Outcome.Spent is valid with any error.
+	Reply(ctx context.Context, step Step) (Outcome, error)
+}
+
+// Step is what a model call is made from.
+type Step struct {
+	Turn     record.Turn
+	System   string
+	Tools    []model.Tool
+	TextOnly bool
+	Context  []record.Entry
+	Open     []record.TurnID // turns whose prompts must stay in the context
+}
+
+// Outcome is what came of a Step.
+type Outcome struct {
+	Entry   record.Entry // the reply's text, calls and opaque part
+	CutOff  bool
+	LeftOut []record.EntryID // so that the request would fit; later ones must leave them out too
+	Spent   []Spent
+}
+
+// Spent is the tokens of one model call.
+type Spent struct {
+	Model string
+	record.Usage
+}
+
+// Model is the built-in Runtime: one model, asked again while there is hope.
+type Model struct {
+	Name          string
+	Provider      model.Provider
+	ContextTokens int
+}
+
+// Reply implements Runtime.
+func (m Model) Reply(ctx context.Context, step Step) (Outcome, error) {
+	w := window{entries: step.Context, open: step.Open}
+	if tokens(w.entries) > m.ContextTokens { // some servers cut a long request short without a word
+		w.shrink(m.ContextTokens / 2)
+	}
+	for {
+		reply, err := m.complete(ctx, m.request(step, w.entries))
+		switch {
+		case err == nil:
+			return m.outcome(reply, w.leftOut), nil
+		case ctx.Err() != nil: // the provider never says what an abandoned call cost
+			return Outcome{Spent: []Spent{{m.Name, record.Usage{Input: tokens(w.entries)}}}}, err
+		case !caused(err, model.TooLong) || !w.shrink(tokens(w.entries)/2):
+			return Outcome{}, err
+		}
+		zerolog.Ctx(ctx).Info().Int("left_out", len(w.leftOut)).Msg("The request was too long; asking again without the oldest turns")
+	}
+}
+
+func (m Model) request(step Step, entries []record.Entry) model.Request {
+	req := model.Request{System: step.System, Tools: step.Tools, TextOnly: step.TextOnly, Messages: model.Build(entries, m.Name)}
+	if step.TextOnly && step.Turn.Nudged { // this server ignores tool_choice
+		req.Tools, req.TextOnly = nil, false
+	}
+	return req
+}
+
+func (m Model) outcome(reply model.Reply, leftOut []record.EntryID) Outcome {
+	entry := record.Entry{Text: reply.Text, Calls: reply.Calls}
+	if len(reply.Opaque) > 0 {
+		entry.Opaque = &record.Opaque{Model: m.Name, Data: reply.Opaque}
+	}
+	return Outcome{Entry: entry, CutOff: reply.CutOff, LeftOut: leftOut, Spent: []Spent{{m.Name, reply.Usage}}}
+}
+
+// complete asks until the model replies, or fails in a way that waiting will not mend.
+func (m Model) complete(ctx context.Context, req model.Request) (model.Reply, error) {
+	delays := backoff.NewExponentialBackOff()
+	delays.InitialInterval, delays.Multiplier = firstDelay, 2
+	for attempt := 1; ; attempt++ {
+		reply, err := m.Provider.Complete(ctx, req)
+		failure, known := errors.AsType[*model.Error](err)
+		if !known || failure.Cause != model.Unavailable || attempt == maxAttempts || failure.RetryAfter > maxRetryAfter {
+			return reply, err
+		}
+		delay := max(delays.NextBackOff(), failure.RetryAfter)
+		zerolog.Ctx(ctx).Warn().Err(err).Dur("retry_in", delay).Msg("The model is unavailable")
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+			return model.Reply{}, ctx.Err()
+		}
+	}
+}
+
+func caused(err error, cause model.Cause) bool {
+	failure, known := errors.AsType[*model.Error](err)
+	return known && failure.Cause == cause
+}

@@ -1,0 +1,80 @@
+package harness
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+
+	"github.com/rs/zerolog"
+
+	"steward/harness/agent"
+	"steward/harness/core"
+	"steward/harness/guard"
+	"steward/harness/model"
+	"steward/store/record"
+)
+
+// systemPrompt never holds anything that changes, such as the time, since that would void the provider's cache.
+//
+//go:embed prompt.md
+var systemPrompt string
+
+var errRightLost = errors.New("the right to ask has been withdrawn")
+
+// runAsk makes a step's model call and puts what came of it to the core.
+func (h *Harness) runAsk(ctx context.Context, c record.Conversation, ask core.Ask) {
+	outcome, err := h.reply(ctx, c, ask)
+	var event core.Event
+	switch {
+	case err == nil:
+		event = core.Replied{Step: ask.Step, Entry: outcome.Entry, CutOff: outcome.CutOff}
+	case ctx.Err() == nil:
+		zerolog.Ctx(ctx).Error().Err(err).Msg("A model call has failed for good")
+		event = failure(ask.Step, err)
+	}
+	h.insist(ctx, func(tx *Tx) error {
+		for _, spent := range outcome.Spent {
+			if err := tx.AddUsage(ask.Turn.ID, tx.Now, spent.Model, spent.Usage); err != nil {
+				return err
+			}
+		}
+		if event == nil { // abandoned, or the harness is stopping
+			return nil
+		}
+		if err := tx.LeaveOut(outcome.LeftOut); err != nil {
+			return err
+		}
+		_, err := tx.decide(c.ID, event)
+		return err
+	})
+}
+
+func (h *Harness) reply(ctx context.Context, c record.Conversation, ask core.Ask) (agent.Outcome, error) {
+	options := h.options.Load()
+	task, err := h.store.Task(ask.Turn.Task)
+	if err != nil {
+		return agent.Outcome{}, err
+	}
+	if guard.Authority(task, options.rights(task.Asker)) < c.Rights { // so they may not read this transcript
+		return agent.Outcome{}, errRightLost
+	}
+	entries, err := h.store.Context(c.ID)
+	if err != nil {
+		return agent.Outcome{}, err
+	}
+	return options.Runtime.Reply(ctx, agent.Step{
+		Turn: ask.Turn, System: systemPrompt, Tools: specs(h.features.offered(c.Rights)),
+		TextOnly: ask.TextOnly, Context: entries, Open: ask.Open,
+	})
+}
+
+// failure says in our own words why a step failed. What a provider said is for the log alone.
+func failure(step int64, err error) core.Failed {
+	if cause, ok := errors.AsType[*model.Error](err); ok {
+		return core.Failed{Step: step, Reason: cause.Summary, Refused: cause.Cause == model.Rejected || cause.Cause == model.TooLong}
+	}
+	if errors.Is(err, errRightLost) {
+		return core.Failed{Step: step, Reason: err.Error(), Refused: true}
+	}
+	return core.Failed{Step: step, Reason: "something went wrong in Steward, and its log says what"}
+}

@@ -1,0 +1,128 @@
+package harness
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"steward/harness/core"
+	"steward/store/record"
+)
+
+// storeRetry is the pause before a write that must not be lost is tried again.
+const storeRetry = time.Second
+
+// work is the goroutines that carry out decisions. All but ctx and running is guarded by Harness.mu.
+type work struct {
+	ctx       context.Context
+	running   sync.WaitGroup
+	asks      map[record.ConversationID]context.CancelFunc
+	calls     map[record.CallID]context.CancelFunc
+	wakes     map[record.ConversationID]context.CancelFunc
+	answering map[record.ConversationID]bool
+}
+
+func newWork(ctx context.Context) *work {
+	return &work{
+		ctx:       ctx,
+		asks:      map[record.ConversationID]context.CancelFunc{},
+		calls:     map[record.CallID]context.CancelFunc{},
+		wakes:     map[record.ConversationID]context.CancelFunc{},
+		answering: map[record.ConversationID]bool{},
+	}
+}
+
+// act carries out a committed decision.
+func (h *Harness) act(c record.Conversation, d core.Decision) {
+	w := h.work
+	h.showAnswering(c, d.Answering)
+	if w.ctx.Err() != nil {
+		return
+	}
+	if d.Abandon {
+		halt(w.asks, c.ID)
+	}
+	for _, id := range d.Kill {
+		halt(w.calls, id)
+	}
+	if call := d.Start; call != nil {
+		launch(h, w.calls, call.ID, func(ctx context.Context) { h.runCall(logged(ctx, c, call.Turn, call.Origin), c, *call) })
+	}
+	if ask := d.Ask; ask != nil {
+		launch(h, w.asks, c.ID, func(ctx context.Context) { h.runAsk(logged(ctx, c, ask.Turn.ID, ask.Turn.Origin), c, *ask) })
+	}
+	if d.WakeAt.IsZero() {
+		halt(w.wakes, c.ID)
+		return
+	}
+	launch(h, w.wakes, c.ID, func(ctx context.Context) {
+		if sleep(ctx, time.Until(d.WakeAt)) {
+			h.insist(ctx, func(tx *Tx) error { tx.touch(c.ID); return nil })
+		}
+	})
+}
+
+func (h *Harness) showAnswering(c record.Conversation, on bool) {
+	if h.work.answering[c.ID] == on {
+		return
+	}
+	if on {
+		h.work.answering[c.ID] = true
+	} else {
+		delete(h.work.answering, c.ID)
+	}
+	h.listener.Answering(c.ID, c.Room, on)
+}
+
+// launch runs fn in a goroutine that is known by key, in place of any other with that key.
+func launch[K comparable](h *Harness, known map[K]context.CancelFunc, key K, fn func(context.Context)) {
+	halt(known, key)
+	ctx, cancel := context.WithCancel(h.work.ctx)
+	known[key] = cancel
+	h.work.running.Go(func() {
+		fn(ctx)
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if ctx.Err() == nil { // so the key is still this goroutine's
+			halt(known, key)
+		}
+	})
+}
+
+func halt[K comparable](known map[K]context.CancelFunc, key K) {
+	if cancel, ok := known[key]; ok {
+		cancel()
+		delete(known, key)
+	}
+}
+
+// insist makes an update at least once, and tries again while it fails, as on a full disk, until ctx ends.
+func (h *Harness) insist(ctx context.Context, fn func(*Tx) error) {
+	for {
+		err := h.Update(fn)
+		if err == nil {
+			return
+		}
+		zerolog.Ctx(ctx).Error().Err(err).Msg("Cannot write to the database; trying again")
+		if !sleep(ctx, storeRetry) {
+			return
+		}
+	}
+}
+
+// sleep reports whether the time passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func logged(ctx context.Context, c record.Conversation, turn record.TurnID, o record.Origin) context.Context {
+	return zerolog.Ctx(ctx).With().Int64("room", int64(c.Room)).Int64("conversation", int64(c.ID)).Int64("turn", int64(turn)).
+		Str("kind", string(o.Kind)).Str("event", string(o.Event)).Logger().WithContext(ctx)
+}

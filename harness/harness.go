@@ -1,0 +1,148 @@
+// Package harness runs conversations. It stores what happens, asks the core what to do, and does it.
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"steward/harness/core"
+	"steward/store"
+	"steward/store/record"
+)
+
+// ErrStopped is what Update returns once Run has returned.
+var ErrStopped = errors.New("the harness has stopped")
+
+// Listener is told of changes once they are committed. Its methods must not block.
+type Listener interface {
+	// Posted says that the room has new output.
+	Posted(record.RoomKey)
+	// Answering says that work on a person's question has begun or ended in a conversation.
+	Answering(c record.ConversationID, room record.RoomKey, on bool)
+}
+
+// Harness is the one writer of conversations. An idle conversation costs it no goroutine and no memory.
+type Harness struct {
+	store    *store.Store
+	options  atomic.Pointer[Options]
+	features registry
+	listener Listener
+
+	started   chan struct{} // closed once Run has dealt with what the last run left
+	startedAt time.Time
+	timerSet  chan struct{}
+
+	// mu is held from a transaction's start until its effects have begun, so that they begin in the order of the commits.
+	mu      sync.Mutex
+	stopped bool
+	work    *work
+}
+
+// New makes a harness with its basic commands and these features. Nothing happens before Run.
+func New(s *store.Store, options Options, features ...Feature) *Harness {
+	h := &Harness{store: s, listener: nobody{}, started: make(chan struct{}), timerSet: make(chan struct{}, 1)}
+	h.options.Store(&options)
+	h.features = newRegistry(append([]Feature{basics()}, features...))
+	return h
+}
+
+// Listen sets the listener. Call it before Run.
+func (h *Harness) Listen(l Listener) { h.listener = l }
+
+// Store is for reading, and for changes that make no work or output.
+func (h *Harness) Store() *store.Store { return h.store }
+
+// Run goes on where the last run ended, until ctx ends. It then ends model calls and tools, and waits for them.
+// The next run asks those model calls again, and reports those tools' outcomes as unknown.
+func (h *Harness) Run(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	h.startedAt, h.work = time.Now(), newWork(ctx)
+	err := h.update(h.restart)
+	close(h.started)
+	if err == nil {
+		h.serveTimers(ctx)
+	}
+	h.mu.Lock()
+	cancel() // under the lock, so that nothing starts once the wait has begun
+	h.mu.Unlock()
+	h.work.running.Wait()
+	h.mu.Lock()
+	h.stopped = true
+	h.mu.Unlock()
+	return err
+}
+
+func (h *Harness) restart(tx *Tx) error {
+	busy, err := tx.BusyConversations()
+	if err != nil {
+		return fmt.Errorf("find unfinished work: %w", err)
+	}
+	for _, id := range busy {
+		if _, err := tx.decide(id, core.Restarted{}); err != nil {
+			return err
+		}
+	}
+	return h.features.configure(tx)
+}
+
+// Update makes one change: begin, fn, decide, commit, act. If it fails, nothing has happened.
+// Updates run one at a time, so fn must do nothing slow. It waits for Run to start.
+func (h *Harness) Update(fn func(*Tx) error) error {
+	<-h.started
+	return h.update(fn)
+}
+
+func (h *Harness) update(fn func(*Tx) error) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.stopped {
+		return ErrStopped
+	}
+	tx := &Tx{h: h, Options: h.options.Load()}
+	tx.Now = time.Now().In(tx.Options.Location)
+	err := h.store.Update(func(stx *store.Tx) error {
+		tx.Tx = stx
+		if err := fn(tx); err != nil {
+			return err
+		}
+		return tx.decideTouched()
+	})
+	if err != nil {
+		return err
+	}
+	for _, act := range tx.effects {
+		act()
+	}
+	return nil
+}
+
+// Reconfigure replaces the options. Rights, modes and patience apply at once, and the rest from the next step.
+func (h *Harness) Reconfigure(options Options) error {
+	h.options.Store(&options)
+	return h.Update(func(tx *Tx) error {
+		busy, err := tx.BusyConversations()
+		if err != nil {
+			return err
+		}
+		for _, id := range busy {
+			tx.touch(id)
+		}
+		return h.features.configure(tx)
+	})
+}
+
+// Rights returns a person's rights as they are now.
+func (h *Harness) Rights(user record.UserID) record.Rights { return h.options.Load().rights(user) }
+
+// Mask returns text without the configured secrets.
+func (h *Harness) Mask(text string) string { return h.options.Load().Secrets.Mask(text) }
+
+type nobody struct{}
+
+func (nobody) Posted(record.RoomKey)                                 {}
+func (nobody) Answering(record.ConversationID, record.RoomKey, bool) {}

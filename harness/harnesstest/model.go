@@ -1,0 +1,32 @@
+// Package harnesstest has a scripted model, a runner for scenario files, and a simulation that checks the promises.
+package harnesstest
+
+import (
+	"context"
+	"time"
+
+	"steward/harness"
+	"steward/harness/agent"
+	"steward/harness/core"
+	"steward/harness/model"
+	"steward/store/record"
+)
+
+// Patience is the patience in Options.
+const Patience = 300 * time.Millisecond
+
+// Model is a provider that follows a script.
+type Model func(context.Context, model.Request) (model.Reply, error)
+
+// Complete implements model.Provider.
+func (m Model) Complete(ctx context.Context, req model.Request) (model.Reply, error) { return m(ctx, req) }
+
+// Options returns the default options, with a scripted model and these admins.
+func Options(m Model, admins ...record.UserID) harness.Options {
+	return harness.Options{
+		Policy:   core.Policy{Mode: record.ModeQueue, Patience: Patience},
+		Runtime:  agent.Model{Name: "scripted", Provider: m, ContextTokens: 128_000},
+		Location: time.UTC,
+		Admins:   admins,
+	}
+}

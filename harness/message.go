@@ -1,0 +1,62 @@
+package harness
+
+import (
+	"fmt"
+
+	"steward/store/record"
+)
+
+// MaxWaiting is how many messages can wait in one conversation.
+const MaxWaiting = 100
+
+// Message is something that a person said to the bot.
+type Message struct {
+	Sender  record.UserID
+	Address record.Address
+	Event   record.EventID
+	Text    string
+	// Thread picks the conversation. It is the root of a thread on a person's message, and is empty in the room
+	// itself and in a thread on the bot's own message.
+	Thread record.EventID
+	// CatchUp means that it was said while the bot was down or out of touch, so MaxWaiting does not apply.
+	CatchUp bool
+}
+
+// Place is the conversation that a message belongs to, given its sender's rights now.
+func (tx *Tx) Place(m Message) record.Place {
+	return record.Place{Room: m.Address.Room, Thread: m.Thread, Rights: tx.Options.rights(m.Sender)}
+}
+
+// Receive accepts a request, which will then have exactly one outcome, or tells its sender why not.
+func (tx *Tx) Receive(m Message) error {
+	place := tx.Place(m)
+	if place.Rights == record.Stranger {
+		return nil
+	}
+	id, err := tx.ConversationAt(place)
+	if err != nil {
+		return err
+	}
+	if !m.CatchUp {
+		waiting, err := tx.Backlog(id, record.Chat)
+		if err != nil {
+			return err
+		}
+		if waiting.Count >= MaxWaiting {
+			return tx.refuse(m, waiting.Oldest)
+		}
+	}
+	return tx.Submit(place, record.Origin{
+		Kind: record.Chat, Traits: record.Foreground | record.Steerable, Sender: m.Sender, Address: m.Address, Event: m.Event,
+	}, m.Text)
+}
+
+// refuse tells a sender once for as long as the queue stays full, so that a flood is not answered with a flood.
+func (tx *Tx) refuse(m Message, oldest record.InputID) error {
+	return tx.Post(record.Output{
+		Kind: record.Notice, Address: m.Address, ReplyTo: m.Event, Asker: m.Sender,
+		Key: fmt.Sprintf("full %d %s", oldest, m.Sender),
+		Text: fmt.Sprintf("%d messages are already waiting here, so I have not taken this one, and will take no more "+
+			"until I have answered some. Send it again then, or use `!stop`.", MaxWaiting),
+	})
+}

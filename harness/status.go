@@ -1,0 +1,178 @@
+package harness
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"steward/store/record"
+)
+
+// maxListed bounds the lines of !queue.
+const maxListed = 20
+
+// activity is how far a piece of work has come, in the order that !queue lists them.
+type activity int
+
+const (
+	working activity = iota
+	paused
+	inJob
+	waiting
+)
+
+func (a activity) String() string { return [...]string{"running", "paused", "in a job", "waiting"}[a] }
+
+// item is one piece of unfinished work.
+type item struct {
+	record.Origin
+	activity activity
+	text     string
+}
+
+// items lists the unfinished work of a conversation.
+func items(view record.View) []item {
+	var list []item
+	for _, t := range view.Turns {
+		opener := view.Inputs[slices.IndexFunc(view.Inputs, func(in record.Input) bool { return in.Turn == t.ID })]
+		it := item{t.Origin, paused, opener.Text}
+		if t.Aside {
+			it.activity = inJob
+		} else if t.ID == view.Conversation.Serving {
+			it.activity = working
+		}
+		list = append(list, it)
+	}
+	for _, c := range view.Calls {
+		if !slices.ContainsFunc(view.Turns, func(t record.Turn) bool { return t.ID == c.Turn }) {
+			list = append(list, item{c.Origin, inJob, c.Tool.Name})
+		}
+	}
+	for _, in := range view.Inputs {
+		if in.Turn == 0 {
+			list = append(list, item{in.Origin, waiting, in.Text})
+		}
+	}
+	return list
+}
+
+// visibleWork lists the unfinished work in all rooms that the sender may know of: an admin all, others their own.
+func (tx *Tx) visibleWork(call Invocation) ([]item, error) {
+	busy, err := tx.BusyConversations()
+	if err != nil {
+		return nil, err
+	}
+	var list []item
+	for _, id := range busy {
+		view, err := tx.View(id)
+		if err != nil {
+			return nil, err
+		}
+		if view.Conversation.Rights <= call.Place.Rights {
+			list = append(list, items(view)...)
+		}
+	}
+	return slices.DeleteFunc(list, func(it item) bool { return !call.Admin() && it.Sender != call.Sender }), nil
+}
+
+func elsewhere(call Invocation) func(item) bool {
+	return func(it item) bool { return it.Address.Room != call.Place.Room }
+}
+
+func queue(tx *Tx, call Invocation) (string, error) {
+	list, err := tx.visibleWork(call)
+	if list = slices.DeleteFunc(list, elsewhere(call)); len(list) == 0 {
+		return "Nothing is running or waiting here.", err
+	}
+	slices.SortStableFunc(list, func(a, b item) int {
+		return cmp.Or(cmp.Compare(a.activity, b.activity), cmp.Compare(b.Traits&record.Foreground, a.Traits&record.Foreground))
+	})
+	var lines []string
+	for i, it := range list[:min(len(list), maxListed)] {
+		line := fmt.Sprintf("%d. **%s** %s", i+1, it.activity, it.Kind)
+		if it.Sender != "" {
+			line += " for " + Quote(string(it.Sender))
+		}
+		if it.Kind == record.Chat { // the whole room reads this, and only chat was said to the whole room
+			line += ": " + Quote(it.text)
+		}
+		lines = append(lines, line)
+	}
+	if more := len(list) - maxListed; more > 0 {
+		lines = append(lines, fmt.Sprintf("\nand %d more", more))
+	}
+	return strings.Join(lines, "\n"), nil
+}
+
+func tally(list []item) string {
+	var counts [waiting + 1]int
+	for _, it := range list {
+		counts[it.activity]++
+	}
+	var parts []string
+	for a, n := range counts {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, activity(a)))
+		}
+	}
+	return cmp.Or(strings.Join(parts, ", "), "idle")
+}
+
+func status(tx *Tx, call Invocation) (string, error) {
+	list, err := tx.visibleWork(call)
+	if err != nil {
+		return "", err
+	}
+	current, err := tx.busyMode(call.Place.Room)
+	if err != nil {
+		return "", err
+	}
+	lines := []string{fmt.Sprintf("Here: %s (mode `%s`)", tally(slices.DeleteFunc(slices.Clone(list), elsewhere(call))), current)}
+	if call.Admin() {
+		more, err := tx.adminStatus()
+		if err != nil {
+			return "", err
+		}
+		lines = append(append(lines, "All rooms: "+tally(list)), more...)
+	}
+	return "- " + strings.Join(lines, "\n- "), nil
+}
+
+func (tx *Tx) adminStatus() ([]string, error) {
+	year, month, day := tx.Now.Date()
+	used, err := tx.UsageSince(time.Date(year, month, day, 0, 0, 0, 0, tx.Now.Location()))
+	if err != nil {
+		return nil, err
+	}
+	lines := []string{fmt.Sprintf("Tokens today: %d in, %d cached, %d out", used.Input, used.Cached, used.Output)}
+	unsent, err := tx.Unsent()
+	if err != nil {
+		return nil, err
+	}
+	if unsent > 0 {
+		lines = append(lines, fmt.Sprintf("Not yet delivered: %d", unsent))
+	}
+	for _, f := range tx.h.features.all {
+		if f.Status == nil {
+			continue
+		}
+		line, err := f.Status(tx)
+		if err != nil {
+			return nil, err
+		}
+		if line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return append(lines, "Up since "+tx.When(tx.h.startedAt)), nil
+}
+
+// When writes a time for people, in the configured timezone. The date is left out if it is today's.
+func (tx *Tx) When(t time.Time) string {
+	if t = t.In(tx.Now.Location()); t.Format(time.DateOnly) == tx.Now.Format(time.DateOnly) {
+		return t.Format("15:04 MST")
+	}
+	return t.Format("Mon 2 Jan 15:04 MST")
+}

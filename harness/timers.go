@@ -1,0 +1,96 @@
+package harness
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"steward/store/record"
+)
+
+const (
+	// maxFiring is how many timers fire side by side.
+	maxFiring = 32
+	// refireAfter is the pause before a timer whose source failed fires again.
+	refireAfter = time.Minute
+	// maxNap bounds how late a timer can be when the clock jumps or the machine has been suspended.
+	maxNap = time.Minute
+)
+
+// SetTimer sets the timer of a kind and key, or clears it if due is zero. It survives restarts.
+func (tx *Tx) SetTimer(kind record.Kind, key int64, due time.Time) error {
+	tx.after(func() {
+		select {
+		case tx.h.timerSet <- struct{}{}:
+		default:
+		}
+	})
+	return tx.SaveTimer(kind, key, due)
+}
+
+type timerName struct {
+	kind record.Kind
+	key  int64
+}
+
+// serveTimers fires timers as they come due, until ctx ends.
+func (h *Harness) serveTimers(ctx context.Context) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	firing := map[timerName]bool{}
+	fired := make(chan timerName, maxFiring)
+	for {
+		var alarm <-chan time.Time
+		timers, err := h.store.NextTimers(maxFiring + 1)
+		if err != nil {
+			zerolog.Ctx(ctx).Error().Err(err).Msg("Cannot read the timers; trying again")
+			alarm = time.After(storeRetry)
+		}
+		for _, t := range timers {
+			if wait := time.Until(t.Due); wait > 0 {
+				alarm = time.After(min(wait, maxNap))
+				break
+			}
+			if name := (timerName{t.Kind, t.Key}); !firing[name] && len(firing) < maxFiring {
+				firing[name] = true
+				running.Go(func() { h.fire(ctx, t); fired <- name })
+			}
+		}
+		select {
+		case <-alarm:
+		case <-h.timerSet:
+		case name := <-fired:
+			delete(firing, name)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (h *Harness) fire(ctx context.Context, t record.Timer) {
+	commit, err := h.fireSource(ctx, t)
+	if ctx.Err() != nil {
+		return // it fires again after the restart
+	}
+	if err != nil {
+		zerolog.Ctx(ctx).Error().Err(err).Str("kind", string(t.Kind)).Int64("key", t.Key).Msg("A timer has failed; it will fire again")
+		commit = func(tx *Tx) error { return tx.SetTimer(t.Kind, t.Key, tx.Now.Add(refireAfter)) }
+	}
+	h.insist(ctx, func(tx *Tx) error {
+		if current, err := tx.SpendTimer(t); err != nil || !current {
+			return err
+		}
+		return commit(tx)
+	})
+}
+
+func (h *Harness) fireSource(ctx context.Context, t record.Timer) (func(*Tx) error, error) {
+	source, ok := h.features.sources[t.Kind]
+	if !ok {
+		return nil, fmt.Errorf("no feature serves timers of kind %q", t.Kind)
+	}
+	return source.Fire(ctx, t)
+}
