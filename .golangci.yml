@@ -112,6 +112,7 @@ linters:
             - maps$
             - math$
             - path$
+            - reflect$
             - regexp$
             - slices$
             - strconv$

@@ -53,6 +53,7 @@ func (c *Client) sync(ctx context.Context, since string, wait time.Duration) (ta
 	if c.since != since {
 		return false, nil
 	}
+	ctx = context.WithoutCancel(ctx) // A key in a batch that is given up halfway would be lost.
 	if err := c.API.Syncer.ProcessResponse(ctx, batch, since); err != nil {
 		return false, err
 	}
