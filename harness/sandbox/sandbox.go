@@ -1,0 +1,169 @@
+// Package sandbox confines a child process and all that it starts.
+//
+// Each command has a supervisor: this program, started again under another name. Importing the package is enough
+// for that to work. The supervisor confines the command, and ends its whole tree when the command or the bot is gone.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Mode is what confines a command.
+type Mode string
+
+// The modes, from the strongest down.
+const (
+	Namespaces Mode = "namespaces" // its own files, processes and loopback, as well as all of Landlock
+	Landlock   Mode = "landlock"   // Landlock and a seccomp filter
+	None       Mode = "none"
+)
+
+// maxArgument is the longest argument that Linux passes to a program.
+const maxArgument = 128<<10 - 1
+
+const gitIdentity = "[user]\n\tname = Steward\n\temail = steward@localhost\n"
+
+// ErrUnconfined means that a command was refused because nothing on this system can confine it.
+var ErrUnconfined = errors.New("commands cannot be confined on this system")
+
+// Options say what commands can reach, besides the system's folders and the toolchains on the bot's PATH.
+type Options struct {
+	Workspace string   // writable, and where commands start; made if missing
+	Home      string   // writable, and $HOME; made if missing
+	Read      []string // more files and folders to read and run
+	Hidden    []string // unreadable wherever they lie; Workspace, Home and Read may name folders inside them
+	Env       []string // NAME=value, for every command
+	Off       bool     // confine nothing
+}
+
+// Command is one program to run. Its standard input is empty.
+type Command struct {
+	Argv           []string
+	Dir            string   // absolute, or relative to the workspace
+	Env            []string // NAME=value, on top of Options.Env
+	Network        bool     // reach the host's network
+	Approved       bool     // an admin agreed that it runs even where nothing confines it
+	Stdout, Stderr io.Writer
+}
+
+// Sandbox runs commands, side by side if need be. It holds nothing that needs closing.
+type Sandbox struct {
+	workspace  string
+	env        []string
+	reach      reach
+	kernel     kernel
+	unconfined string
+}
+
+// kernel is what this system offers.
+type kernel struct {
+	Mode Mode
+	ABI  int // Landlock's version
+}
+
+// New prepares the folders, and finds the strongest mode that works by trying it.
+func New(options Options) (*Sandbox, error) {
+	workspace, err := makeFolder("workspace", options.Workspace)
+	if err != nil {
+		return nil, err
+	}
+	home, err := makeFolder("home folder", options.Home)
+	if err != nil {
+		return nil, err
+	}
+	if err := giveGitIdentity(home); err != nil {
+		return nil, fmt.Errorf("cannot write in the sandbox's home folder: %w", err)
+	}
+	s := &Sandbox{workspace: workspace, env: slices.Concat(cleanEnv(home), options.Env), kernel: kernel{Mode: None}}
+	if options.Off {
+		return s, nil
+	}
+	if s.reach, err = newReach(options); err != nil {
+		return nil, err
+	}
+	if s.kernel, err = s.probe(); err != nil {
+		s.unconfined = err.Error()
+	}
+	return s, nil
+}
+
+// Workspace is the workspace's absolute path, free of symlinks.
+func (s *Sandbox) Workspace() string { return s.workspace }
+
+// Mode is what confines this sandbox's commands.
+func (s *Sandbox) Mode() Mode { return s.kernel.Mode }
+
+// Unconfined says why nothing can confine a command, so that each needs approval.
+// It is empty if commands are confined, or if the sandbox was turned off.
+func (s *Sandbox) Unconfined() (reason string) { return s.unconfined }
+
+// Run runs a command and returns its exit status, which is 128+N after signal N. When it returns, nothing that the
+// command started is running. If ctx ends first, the error is its cause.
+func (s *Sandbox) Run(ctx context.Context, command Command) (status int, err error) {
+	if s.unconfined != "" && !command.Approved {
+		return 0, fmt.Errorf("%w: %s", ErrUnconfined, s.unconfined)
+	}
+	if len(command.Argv) == 0 {
+		return 0, errors.New("the command is empty")
+	}
+	for _, argument := range command.Argv {
+		if len(argument) > maxArgument || strings.ContainsRune(argument, 0) {
+			return 0, errors.New("a command must be under 128 KiB and hold no NUL byte: put its text in a file")
+		}
+	}
+	return s.launch(ctx, s.kernel, command)
+}
+
+// Script is the Argv that runs text in bash, or in sh where there is no bash.
+func Script(text string) []string { return []string{shell(), "-c", text} }
+
+var shell = sync.OnceValue(func() string {
+	if _, err := exec.LookPath("bash"); err != nil {
+		return "/bin/sh"
+	}
+	return "bash"
+})
+
+func makeFolder(role, path string) (string, error) {
+	if err := os.MkdirAll(path, 0o700); err != nil {
+		return "", fmt.Errorf("cannot make the sandbox's %s: %w", role, err)
+	}
+	return resolve(path), nil
+}
+
+// giveGitIdentity lets the first commit succeed. It never follows a symlink that a command left in its place.
+func giveGitIdentity(home string) error {
+	file, err := os.OpenFile(filepath.Join(home, ".gitconfig"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	_, err = file.WriteString(gitIdentity)
+	return errors.Join(err, file.Close())
+}
+
+func cleanEnv(home string) []string {
+	env := []string{
+		"PATH=" + strings.Join(searchPath(), string(filepath.ListSeparator)),
+		"HOME=" + home,
+		"LANG=C.UTF-8",
+		"TERM=dumb",
+		"GIT_TERMINAL_PROMPT=0",
+		"TAR_OPTIONS=--no-same-owner", // as root, tar fails when it may not restore owners
+	}
+	if rustup := rustupHome(); exists(rustup) {
+		env = append(env, "RUSTUP_HOME="+rustup)
+	}
+	return env
+}

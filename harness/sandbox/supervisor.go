@@ -1,0 +1,131 @@
+package sandbox
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"syscall"
+)
+
+const (
+	supervisorName = "steward-sandbox"
+	complaintsFD   = 3
+	signalled      = 128 // plus the signal's number, as in a shell
+)
+
+// init turns the process into a supervisor if it was started as one. Doing it here means that no program or test
+// can forget to, and run its own main in the command's place.
+func init() {
+	if len(os.Args) != 1 || os.Args[0] != supervisorName {
+		return
+	}
+	syscall.CloseOnExec(complaintsFD)
+	status, err := supervise()
+	if err != nil {
+		_, _ = syscall.Write(complaintsFD, []byte(err.Error()))
+		status = 1
+	}
+	syscall.Exit(status) // os.Exit lingers for a second under the race detector.
+}
+
+func supervise() (status int, err error) {
+	var p plan
+	if err := json.NewDecoder(os.Stdin).Decode(&p); err != nil {
+		return 0, fmt.Errorf("read the plan: %w", err)
+	}
+	exits, stop := make(chan os.Signal, 1), make(chan os.Signal, 1)
+	signal.Notify(exits, syscall.SIGCHLD)
+	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
+	go func() { // It ends with the process.
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		stop <- syscall.SIGHUP
+	}()
+
+	temp := "/tmp"
+	if p.Mode != Namespaces {
+		if temp, err = os.MkdirTemp(p.HostTemp, "steward-"); err != nil {
+			return 0, err
+		}
+		defer removeTree(temp)
+	}
+	if err := p.prepare(); err != nil {
+		return 0, err
+	}
+	pid, err := p.start(temp)
+	if err != nil {
+		return 0, err
+	}
+	defer p.endTree(pid)
+	for {
+		select {
+		case <-stop:
+			return signalled + int(syscall.SIGKILL), nil
+		case <-exits:
+			if status, ended := reap(pid); ended {
+				return status, nil
+			}
+		}
+	}
+}
+
+// start forks the command from a thread that confines itself first and then ends, so the supervisor stays free.
+func (p plan) start(temp string) (pid int, err error) {
+	if err := os.Chdir(p.Dir); err != nil {
+		return 0, err
+	}
+	for _, entry := range p.Env {
+		if path, ok := strings.CutPrefix(entry, "PATH="); ok {
+			_ = os.Setenv("PATH", path) // for finding Argv[0]; Start reports a value that is invalid
+		}
+	}
+	command := exec.Command(p.Argv[0], p.Argv[1:]...) // The lifeline ends it.
+	command.Env = append([]string{"TMPDIR=" + temp}, p.Env...)
+	command.Stdout, command.Stderr = os.Stdout, os.Stderr
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	started := make(chan error)
+	go func() {
+		runtime.LockOSThread()
+		err := p.confineThread(temp)
+		if err == nil {
+			err = command.Start()
+		}
+		started <- err
+	}()
+	if err := <-started; err != nil {
+		return 0, err
+	}
+	return command.Process.Pid, nil
+}
+
+// reap collects the children that have ended, adopted ones too, until it meets the command.
+func reap(command int) (status int, ended bool) {
+	for {
+		var state syscall.WaitStatus
+		switch pid, _ := syscall.Wait4(-1, &state, syscall.WNOHANG, nil); {
+		case pid <= 0:
+			return 0, false
+		case pid == command && state.Signaled():
+			return signalled + int(state.Signal()), true
+		case pid == command:
+			return state.ExitStatus(), true
+		}
+	}
+}
+
+// removeTree also removes folders that were made read-only, as Go's module cache is.
+func removeTree(dir string) {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700)
+		}
+		return nil
+	})
+	_ = os.RemoveAll(dir)
+}

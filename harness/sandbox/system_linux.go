@@ -1,0 +1,129 @@
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"syscall"
+
+	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
+	"golang.org/x/sys/unix"
+)
+
+// executable names the running program even after an upgrade has replaced its file.
+func executable() (string, error) { return "/proc/self/exe", nil }
+
+// probe runs a command in each mode, because containers and security modules refuse at any step of the set-up.
+func (s *Sandbox) probe() (kernel, error) {
+	abi, err := ll.LandlockGetABIVersion()
+	if err != nil || abi < abiRefer {
+		return kernel{Mode: None}, errors.New("the sandbox needs Linux 5.19 or later with Landlock turned on")
+	}
+	try := func(mode Mode) error {
+		status, err := s.launch(context.Background(), kernel{mode, abi}, Command{Argv: []string{"/bin/sh", "-c", ":"}})
+		if status != 0 {
+			return fmt.Errorf("a confined /bin/sh ended with status %d", status)
+		}
+		return err
+	}
+	if try(Namespaces) == nil {
+		return kernel{Namespaces, abi}, nil
+	}
+	if abi < abiTruncate {
+		return kernel{Mode: None}, errors.New("without user namespaces the sandbox needs Linux 6.2 or later")
+	}
+	if err := try(Landlock); err != nil {
+		return kernel{Mode: None}, err
+	}
+	return kernel{Landlock, abi}, nil
+}
+
+// attributes give the supervisor its own session, so that it outlives a signal to the bot's process group.
+func (p plan) attributes() *syscall.SysProcAttr {
+	attributes := &syscall.SysProcAttr{Setsid: true}
+	if p.Mode != Namespaces {
+		return attributes
+	}
+	attributes.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC
+	if !p.Network {
+		attributes.Cloneflags |= unix.CLONE_NEWNET
+	}
+	attributes.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}}
+	attributes.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}}
+	attributes.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN}
+	return attributes
+}
+
+// prepare makes the supervisor adopt orphans and closes its memory to tracers, then furnishes the namespaces.
+func (p plan) prepare() error {
+	err := errors.Join(unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0), unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0))
+	if err != nil || p.Mode != Namespaces {
+		return err
+	}
+	if err := enterNewRoot(p.Reach); err != nil || p.Network {
+		return err
+	}
+	return raiseLoopback()
+}
+
+// confineThread restricts the calling thread, and whatever it starts, for good.
+func (p plan) confineThread(temp string) error {
+	if p.Mode == None {
+		return nil
+	}
+	// With no_new_privs, not even root gets its capabilities back from exec.
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return fmt.Errorf("set no_new_privs: %w", err)
+	}
+	if err := p.restrictFiles(temp); err != nil {
+		return fmt.Errorf("apply Landlock: %w", err)
+	}
+	var none [2]unix.CapUserData
+	if err := unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0]); err != nil {
+		return fmt.Errorf("drop capabilities: %w", err)
+	}
+	if err := loadFilter(p.refusals()); err != nil {
+		return fmt.Errorf("load the seccomp filter: %w", err)
+	}
+	return nil
+}
+
+// endTree kills a generation at a time: the orphans of each become the supervisor's own children.
+func (p plan) endTree(command int) {
+	if p.Mode == Namespaces {
+		return // The kernel does it when the namespace's first process exits.
+	}
+	_ = unix.Kill(-command, unix.SIGKILL)
+	for {
+		pid, err := unix.Wait4(-1, nil, unix.WNOHANG, nil)
+		if errors.Is(err, unix.ECHILD) {
+			return
+		}
+		if pid == 0 {
+			for _, child := range killChildren() {
+				_, _ = unix.Wait4(child, nil, 0, nil)
+			}
+		}
+	}
+}
+
+func killChildren() (killed []int) {
+	self := strconv.Itoa(os.Getpid())
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		// The line reads "pid (name) state parent ...", and the name may hold anything.
+		stat, _ := os.ReadFile("/proc/" + entry.Name() + "/stat")
+		fields := bytes.Fields(stat[bytes.LastIndexByte(stat, ')')+1:])
+		if len(fields) > 1 && string(fields[1]) == self && unix.Kill(pid, unix.SIGKILL) == nil {
+			killed = append(killed, pid)
+		}
+	}
+	return killed
+}

@@ -1,0 +1,181 @@
+package builtin
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"steward/harness/secret"
+)
+
+func (k kit) allFail(path, want string) {
+	k.t.Helper()
+	k.fails("read_file", arguments{"path": path}, want)
+	k.fails("write_file", arguments{"path": path, "content": "new"}, want)
+	k.fails("edit_file", arguments{"path": path, "old_text": "old", "new_text": "new"}, want)
+}
+
+func TestFileToolsStayInside(t *testing.T) {
+	k, outside := newKit(t), kit{t: t, dir: t.TempDir()}
+	outside.put("file", "old")
+	for name, target := range map[string]string{"file": "/file", "folder": "", "dangling": "/new"} {
+		require.NoError(t, os.Symlink(outside.dir+target, k.dir+"/"+name))
+	}
+	for _, path := range []string{outside.dir + "/file", "../file", "a/../../file", "file", "folder/file", "folder/a/new"} {
+		k.allFail(path, "outside the workspace")
+	}
+	k.allFail("dangling", "escapes")
+	assert.Equal(t, "old", outside.get("file"))
+	assert.NoFileExists(t, outside.dir+"/new")
+}
+
+func TestFileToolsTakeOnlyFiles(t *testing.T) {
+	k := newKit(t)
+	require.NoError(t, syscall.Mkfifo(k.dir+"/fifo", 0o600))
+	k.allFail("fifo", "is a pipe")
+	k.allFail("fifo/below", "not a directory")
+	k.allFail(".", "is a folder")
+	k.allFail("", "path is empty")
+}
+
+func TestWriteKeepsLinksAndPermissions(t *testing.T) {
+	k := newKit(t)
+	assert.Equal(t, "Wrote 3 bytes to a/b/run.", k.text("write_file", arguments{"path": k.dir + "/a/b/run", "content": "one"}))
+	require.NoError(t, os.Chmod(k.dir+"/a/b/run", 0o770))
+	require.NoError(t, os.Symlink(k.dir+"/a/b/run", k.dir+"/link"))
+	before, err := os.Open(k.dir + "/link")
+	require.NoError(t, err)
+	defer before.Close()
+
+	k.text("write_file", arguments{"path": "link", "content": "three"})
+	k.text("edit_file", arguments{"path": "link", "old_text": "three", "new_text": "seven"})
+	k.fails("write_file", arguments{"path": "link"}, "content is missing")
+	k.fails("edit_file", arguments{"path": "link", "old_text": "seven"}, "new_text")
+
+	assert.Equal(t, "seven", k.get("a/b/run"))
+	info, err := os.Stat(k.dir + "/a/b/run")
+	require.NoError(t, err)
+	assert.Equal(t, os.FileMode(0o770), info.Mode())
+	info, err = before.Stat()
+	require.NoError(t, err)
+	assert.EqualValues(t, len("one"), info.Size(), "a reader of the old file never sees the new one half written")
+}
+
+func TestEdit(t *testing.T) {
+	k := newKit(t)
+	for _, c := range []struct{ content, from, to, want, failure string }{
+		{content: "a\nb\nc", from: "b\n", to: "", want: "a\nc"},
+		{content: "a\r\nb\r\nc\r\n", from: "a\nb", to: "x\ny\nz", want: "x\r\ny\r\nz\r\nc\r\n"},
+		{content: "a\r\nb", from: "\nb", to: "\nx\ny", want: "a\r\nx\r\ny"},
+		{content: "a\r\nb", from: "b", to: "x\ny", want: "a\r\nx\r\ny"},
+		{content: "a\r\nb\nc\r\n", from: "b", to: "x\r\ny", want: "a\r\nx\ny\nc\r\n"},
+		{content: "caf\xe9 a", from: " a", to: " b", want: "caf\xe9 b"},
+		{content: "a\nb\na\na", from: "a", failure: "3 times, first at line 1 and last at line 4"},
+		{content: "aaa", from: "aa", failure: "2 times"},
+		{content: "\tif a {", from: "  if a {", failure: "other spaces"},
+		{content: "a", from: "b", failure: "not in it"},
+		{content: "a", from: "", failure: "cannot be empty"},
+		{content: "b" + strings.Repeat("a", maxChanged), from: "b", failure: "8 MiB"},
+	} {
+		k.put("file", c.content)
+		args := arguments{"path": "file", "old_text": c.from, "new_text": c.to}
+		if c.failure != "" {
+			k.fails("edit_file", args, c.failure)
+			c.want = c.content
+		} else {
+			k.text("edit_file", args)
+		}
+		assert.Equal(t, c.want, k.get("file"))
+	}
+}
+
+func TestEditsSideBySideAllHold(t *testing.T) {
+	k := newKit(t)
+	k.put("file", "abcdefgh")
+	var edits sync.WaitGroup
+	for _, letter := range strings.Split(k.get("file"), "") {
+		edits.Go(func() {
+			_, err := k.call("edit_file", arguments{"path": "file", "old_text": letter, "new_text": strings.ToUpper(letter)})
+			assert.NoError(t, err)
+		})
+	}
+	edits.Wait()
+	assert.Equal(t, "ABCDEFGH", k.get("file"))
+}
+
+func TestRead(t *testing.T) {
+	k := newKit(t)
+	k.put("file", "one\ntwo\n"+token+"\n")
+	k.put("empty", "")
+	k.put("image", "\x89PNG\r\n\x1a\n\x00\x00")
+	assert.Equal(t, "one\ntwo\n[secret]\n", k.text("read_file", arguments{"path": "file", "limit": 3}))
+	assert.Equal(t, "two\n[The file has 29 bytes. Read on with line=3]", k.text("read_file", arguments{"path": "file", "line": 2, "limit": 1}))
+	assert.Equal(t, "ret]\n", k.text("read_file", arguments{"path": "file", "line": 3, "skip": 4}))
+	assert.Equal(t, "[The file is empty.]", k.text("read_file", arguments{"path": "empty"}))
+	k.fails("read_file", arguments{"path": "image"}, "binary file (image/png, 10 bytes)")
+	k.fails("read_file", arguments{"path": "file", "line": 4}, "last line is 3")
+	k.fails("read_file", arguments{"path": "file", "line": -1}, "negative")
+	k.fails("read_file", arguments{"path": "missing"}, "missing does not exist")
+}
+
+func TestPagesAddUpToTheMaskedFile(t *testing.T) {
+	k := newKit(t)
+	sequel := regexp.MustCompile(`\[The file has \d+ bytes. Read on with line=(\d+)(?: skip=(\d+))?]$`)
+	for seed := range uint64(20) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		var content strings.Builder
+		for content.Len() < 5*maxPage {
+			piece := []string{"a", "€", "😀", token, "\n", "b\r\n"}[random.IntN(4+int(seed%3))]
+			content.WriteString(strings.Repeat(piece, random.IntN(1<<random.IntN(14))))
+		}
+		k.put("file", content.String())
+		var got strings.Builder
+		for args := (arguments{"path": "file"}); ; {
+			text := k.text("read_file", args)
+			next := sequel.FindStringSubmatch(text)
+			if next == nil {
+				got.WriteString(text)
+				break
+			}
+			text = strings.TrimSuffix(text, next[0])
+			if next[2] != "" {
+				text = strings.TrimSuffix(text, "\n")
+			}
+			require.LessOrEqual(t, len(text), maxPage)
+			got.WriteString(text)
+			args["line"], _ = strconv.Atoi(next[1])
+			args["skip"], _ = strconv.Atoi(next[2])
+		}
+		require.True(t, secret.New(token).Mask(content.String()) == got.String(), "seed %d", seed)
+	}
+}
+
+func BenchmarkReadEndOfGigabyte(b *testing.B) {
+	const size = 1 << 30
+	for name, c := range map[string]struct {
+		filter string
+		args   arguments
+	}{
+		"lines":    {"cat", arguments{"path": "big", "line": size / 16}},
+		"one line": {`tr '\n' ' '`, arguments{"path": "big", "skip": size - 16}},
+	} {
+		b.Run(name, func(b *testing.B) {
+			k := newKit(b)
+			k.text("shell", arguments{"command": fmt.Sprintf("yes 0123456789abcde | head -c %d | %s >big", size, c.filter)})
+			b.SetBytes(size)
+			b.ReportAllocs()
+			for b.Loop() {
+				require.Len(b, k.text("read_file", c.args), 16)
+			}
+		})
+	}
+}

@@ -1,0 +1,113 @@
+package builtin
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"syscall"
+	"time"
+)
+
+const (
+	maxShown     = 16 << 10 // bytes of a command's output in its result, half from each end
+	maxSaved     = 32 << 20 // bytes of it in the workspace
+	maxSavedLogs = 20       // older ones are deleted
+	outputFolder = ".steward/output"
+)
+
+// output keeps both ends of what is written to it. Once that is not all of it, it saves the whole in the workspace.
+// A failure to save never fails the command.
+type output struct {
+	workspace  workspace
+	head, tail []byte
+	total      int64
+
+	name    string
+	file    *os.File
+	saved   int
+	saveErr error
+}
+
+func (o *output) Write(data []byte) (int, error) {
+	const half = maxShown / 2
+	if o.total += int64(len(data)); o.total > maxShown {
+		if o.name == "" {
+			o.saveErr = o.create()
+			o.save(o.head)
+			o.save(o.tail)
+		}
+		o.save(data)
+	}
+	toHead := min(len(data), half-len(o.head))
+	o.head = append(o.head, data[:toHead]...)
+	o.tail = append(o.tail, data[max(toHead, len(data)-half):]...)
+	if excess := len(o.tail) - half; excess > 0 {
+		o.tail = append(o.tail[:0], o.tail[excess:]...)
+	}
+	return len(data), nil
+}
+
+// finish closes the saved file, and returns the text to show.
+func (o *output) finish() string {
+	if o.total <= maxShown {
+		return printable(append(o.head, o.tail...))
+	}
+	if o.file != nil {
+		o.saveErr = errors.Join(o.saveErr, o.file.Close())
+	}
+	head, tail := trimCutEnd(o.head), trimCutStart(o.tail)
+	note := fmt.Sprintf("%d bytes are left out here. ", o.total-int64(len(head)+len(tail)))
+	switch {
+	case o.saveErr != nil:
+		note += fmt.Sprintf("The output could not be saved: %v", o.saveErr)
+	case o.total > maxSaved:
+		note += fmt.Sprintf("The first %d MiB are in %s", maxSaved>>20, o.name)
+	default:
+		note += "The whole output is in " + o.name
+	}
+	return withNote(printable(head), note) + "\n" + printable(tail)
+}
+
+func (o *output) save(data []byte) {
+	if data = data[:min(len(data), maxSaved-o.saved)]; o.saveErr == nil && len(data) > 0 {
+		_, o.saveErr = o.file.Write(data)
+		o.saved += len(data)
+	}
+}
+
+func (o *output) create() error {
+	o.name = path.Join(outputFolder, time.Now().UTC().Format("20060102-150405.000-")+rand.Text()[:4]+".log")
+	root, err := os.OpenRoot(string(o.workspace))
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if err := root.MkdirAll(outputFolder, folderMode); err != nil {
+		return err
+	}
+	tidy(root)
+	o.file, err = root.OpenFile(o.name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
+	return err
+}
+
+// tidy makes room for one more log, and keeps the logs out of git. Neither is worth failing for.
+func tidy(root *os.Root) {
+	if ignore, err := root.OpenFile(path.Join(outputFolder, ".gitignore"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode); err == nil {
+		_, _ = ignore.WriteString("*\n")
+		_ = ignore.Close()
+	}
+	logs, _ := fs.Glob(folders{root}, path.Join(outputFolder, "*.log")) // sorted by name, and so by time
+	for _, name := range logs[:max(0, len(logs)-maxSavedLogs+1)] {
+		_ = root.Remove(name)
+	}
+}
+
+// folders opens only folders, so that a FIFO that a command has put in the place of one blocks nothing.
+type folders struct{ root *os.Root }
+
+func (f folders) Open(name string) (fs.File, error) {
+	return f.root.OpenFile(name, os.O_RDONLY|syscall.O_DIRECTORY, 0)
+}

@@ -1,0 +1,149 @@
+package builtin
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"net/http"
+	"os"
+
+	"steward/harness/tool"
+)
+
+const (
+	maxPage   = 32 << 10 // bytes
+	sniffSize = 8 << 10  // a NUL byte this early marks a binary file, as it does for git
+)
+
+var errPageFull = errors.New("the page is full")
+
+type readArgs struct {
+	Path  string `json:"path"`
+	Line  int    `json:"line"`
+	Limit int    `json:"limit"`
+	Skip  int    `json:"skip"`
+}
+
+// read always masks the file from its start, so that no choice of page can begin inside a secret.
+func (f *files) read(ctx context.Context, _ tool.Call, args readArgs) (tool.Result, error) {
+	if min(args.Line, args.Limit, args.Skip) < 0 {
+		return tool.Result{}, errors.New("line, limit and skip cannot be negative")
+	}
+	at, err := f.workspace.locate(args.Path)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	defer at.Close()
+	file, info, err := at.open()
+	if err != nil {
+		return tool.Result{}, err
+	}
+	defer file.Close()
+	if info.Size() == 0 {
+		return tool.Result{Text: "[The file is empty.]"}, nil
+	}
+	if kind, binary := sniff(file); binary {
+		return tool.Result{}, fmt.Errorf("%s is a binary file (%s, %d bytes): inspect it with shell", at.name, kind, info.Size())
+	}
+
+	p := &page{from: position{max(args.Line, 1), args.Skip}, lines: cmp.Or(args.Limit, math.MaxInt), at: position{line: 1}}
+	masked := f.masker.Writer(p)
+	_, err = io.Copy(masked, cancellable{ctx, file})
+	switch err = errors.Join(err, masked.Close()); {
+	case errors.Is(err, errPageFull):
+		return tool.Result{Text: p.withSequel(info.Size())}, nil
+	case err != nil:
+		return tool.Result{}, err
+	case len(p.text) == 0:
+		return tool.Result{}, fmt.Errorf("that is past the end of %s, whose last line is %d", at.name, p.at.line-1+min(p.at.skip, 1))
+	}
+	return tool.Result{Text: printable(p.text)}, nil
+}
+
+func sniff(file *os.File) (kind string, binary bool) {
+	start := make([]byte, sniffSize)
+	n, _ := file.ReadAt(start, 0) // A real failure comes again when the file is read.
+	return http.DetectContentType(start[:n]), bytes.IndexByte(start[:n], 0) >= 0
+}
+
+// cancellable is a reader that fails once its context has ended.
+type cancellable struct {
+	ctx    context.Context // Read has no other way to get it.
+	reader io.Reader
+}
+
+func (c cancellable) Read(data []byte) (int, error) {
+	if err := context.Cause(c.ctx); err != nil {
+		return 0, err
+	}
+	return c.reader.Read(data)
+}
+
+// position is a line, counted from 1, and a number of bytes into it.
+type position struct{ line, skip int }
+
+func (p position) before(q position) bool {
+	return p.line < q.line || p.line == q.line && p.skip < q.skip
+}
+
+func (p position) after(data []byte) position {
+	if ends := countLineEnds(data); ends > 0 {
+		return position{p.line + ends, len(data) - 1 - bytes.LastIndexByte(data, '\n')}
+	}
+	return position{p.line, p.skip + len(data)}
+}
+
+// page keeps one page of what is written to it, and fails with errPageFull if more follows.
+type page struct {
+	from  position // where it is to start
+	lines int      // how many more it may take
+	at    position // how far the bytes before text reach
+	text  []byte
+}
+
+func (p *page) Write(data []byte) (int, error) {
+	if end := p.at.after(data); end.before(p.from) {
+		p.at = end
+		return len(data), nil
+	}
+	for line := range bytes.Lines(data) {
+		if p.at.before(p.from) {
+			passed := len(line)
+			if p.at.line == p.from.line {
+				passed = min(passed, p.from.skip-p.at.skip)
+			}
+			p.at, line = p.at.after(line[:passed]), line[passed:]
+		}
+		if len(line) == 0 {
+			continue
+		}
+		if p.lines == 0 {
+			return 0, errPageFull
+		}
+		if room := maxPage - len(p.text); len(line) > room {
+			p.text = append(p.text, line[:room]...)
+			return 0, errPageFull
+		}
+		p.text = append(p.text, line...)
+		p.lines -= countLineEnds(line)
+	}
+	return len(data), nil
+}
+
+// withSequel is a full page's text, ended at a line's end if it has one, and a note on how to go on.
+func (p *page) withSequel(size int64) string {
+	text := trimCutEnd(p.text)
+	if end := bytes.LastIndexByte(text, '\n'); end >= 0 {
+		text = text[:end+1]
+	}
+	next := p.at.after(text)
+	sequel := fmt.Sprintf("line=%d", next.line)
+	if next.skip > 0 {
+		sequel += fmt.Sprintf(" skip=%d", next.skip)
+	}
+	return withNote(printable(text), fmt.Sprintf("The file has %d bytes. Read on with %s", size, sequel))
+}

@@ -1,0 +1,22 @@
+// Package builtin has the tools that need no setting: the shell, the file tools and silent.
+package builtin
+
+import (
+	"context"
+	"encoding/json"
+
+	"steward/harness/model"
+	"steward/harness/tool"
+)
+
+// Silent is the tool that ends a background turn without a message.
+func Silent() tool.Tool {
+	spec := model.Tool{
+		Name:        "silent",
+		Description: "End a background turn without a message.",
+		Schema:      json.RawMessage(`{"type":"object","properties":{}}`),
+	}
+	return tool.New(spec, func(context.Context, tool.Call, struct{}) (tool.Result, error) {
+		return tool.Result{Text: "Ended without a message.", EndsTurn: true}, nil
+	})
+}
