@@ -29,6 +29,12 @@ func main() {
 
 func run(ctx context.Context, args []string) error {
 	switch {
+	case len(args) == 2 && args[0] == "try":
+		err := try(ctx, args[1], console{os.Stdin, os.Stdout, os.Stderr})
+		if ctx.Err() != nil {
+			return nil // Ctrl-C is the usual way out.
+		}
+		return err
 	case len(args) > 1 && args[0] == "with-homeserver":
 		return withHomeserver(ctx, args[1], args[2:])
 	default:

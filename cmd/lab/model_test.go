@@ -1,0 +1,58 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func setModelVariables(t *testing.T, values map[string]string) {
+	for _, name := range []string{"MODEL_URL", "MODEL_NAME", "MODEL_KEY", "ANTHROPIC_API_KEY", "OPENAI_API_KEY"} {
+		t.Setenv(name, values[name])
+	}
+}
+
+func TestModelFromEnvironment(t *testing.T) {
+	const url = "http://127.0.0.1:11434/v1"
+	for name, c := range map[string]struct {
+		env     map[string]string
+		want    *modelConfig
+		problem string
+	}{
+		"nothing": {},
+		"anthropic": {
+			env:  map[string]string{"ANTHROPIC_API_KEY": "a", "OPENAI_API_KEY": "o"},
+			want: &modelConfig{Name: anthropicModel, Provider: "anthropic", APIKey: "${ANTHROPIC_API_KEY}"},
+		},
+		"openai with a name": {
+			env:  map[string]string{"OPENAI_API_KEY": "o", "MODEL_NAME": "m"},
+			want: &modelConfig{Name: "m", Provider: "openai", APIKey: "${OPENAI_API_KEY}"},
+		},
+		"a server never gets a provider's key": {
+			env:  map[string]string{"MODEL_URL": url, "MODEL_NAME": "m", "OPENAI_API_KEY": "o", "ANTHROPIC_API_KEY": "a"},
+			want: &modelConfig{Name: "m", Provider: "openai", BaseURL: url},
+		},
+		"a server with its own key": {
+			env:  map[string]string{"MODEL_URL": url, "MODEL_NAME": "m", "MODEL_KEY": "k"},
+			want: &modelConfig{Name: "m", Provider: "openai", BaseURL: url, APIKey: "${MODEL_KEY}"},
+		},
+		"a server without a name": {env: map[string]string{"MODEL_URL": url}, problem: "without MODEL_NAME"},
+		"a name alone":            {env: map[string]string{"MODEL_NAME": "m"}, problem: "also set MODEL_URL"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			setModelVariables(t, c.env)
+			model, err := modelFromEnvironment()
+			if c.problem != "" {
+				require.ErrorContains(t, err, c.problem)
+				return
+			}
+			require.NoError(t, err)
+			assert.Equal(t, c.want, model)
+		})
+	}
+}
+
+func TestTextCannotControlTheTerminal(t *testing.T) {
+	assert.Equal(t, "[2Ja\n\té", printable("\x1b[2Ja\r\n\t\u009bé"))
+}

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"gopkg.in/yaml.v3"
+	"maunium.net/go/mautrix/id"
+
+	"steward/bot/bottest"
+	"steward/bot/bottest/child"
+)
+
+const welcome = `
+Steward is running with the model %s. You are its admin, in an encrypted room.
+To join from Element on this machine, sign in with:
+  homeserver  %s
+  username    %s
+  password    %s
+The config, the log and the workspace are in %s until you leave.
+Type a message, or !help. Ctrl-C leaves.
+
+`
+
+// console is where a person types and reads. Only Steward's messages go to out.
+type console struct {
+	in          io.Reader
+	out, status io.Writer
+}
+
+// config is the part of Steward's configuration that a trial sets.
+type config struct {
+	Homeserver string         `yaml:"homeserver"`
+	UserID     id.UserID      `yaml:"user_id"`
+	Password   string         `yaml:"password"`
+	Admins     []id.UserID    `yaml:"admins"`
+	HomeRoom   id.RoomID      `yaml:"home_room"`
+	Models     []*modelConfig `yaml:"models"`
+}
+
+// try runs the Steward binary with all that it needs, chats with it until the input or ctx ends, and leaves nothing behind.
+func try(ctx context.Context, binary string, console console) error {
+	model, err := modelFromEnvironment()
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "steward-try-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if model == nil {
+		var modelServer *child.Process
+		if model, modelServer, err = serveSmallModel(ctx, dir, console.status); err != nil {
+			return err
+		}
+		defer modelServer.Stop()
+	}
+
+	fmt.Fprintln(console.status, "Starting the homeserver and Steward.")
+	server, err := bottest.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	chat, err := newChat(ctx, server, console)
+	if err != nil {
+		return err
+	}
+	steward, err := startSteward(binary, dir, config{
+		Homeserver: server.URL, UserID: chat.bot.ID, Password: chat.bot.Password,
+		Admins: []id.UserID{chat.me.ID}, HomeRoom: chat.room, Models: []*modelConfig{model},
+	})
+	if err != nil {
+		return err
+	}
+	ctx, fail := context.WithCancelCause(ctx)
+	go func() { fail(steward.Ended()) }()
+	defer func() {
+		steward.Stop()
+		<-ctx.Done()
+	}()
+
+	if err = chat.awaitBot(ctx); err == nil {
+		fmt.Fprintf(console.status, welcome, model.Name, server.URL, chat.me.ID, chat.me.Password, dir)
+		err = chat.run(ctx)
+	}
+	return cmp.Or(context.Cause(ctx), err)
+}
+
+func startSteward(binary, dir string, config config) (*child.Process, error) {
+	text, err := yaml.Marshal(config)
+	if err != nil {
+		return nil, err
+	}
+	path := filepath.Join(dir, "config.yaml")
+	if err := os.WriteFile(path, text, 0o600); err != nil {
+		return nil, err
+	}
+	return child.Start(exec.Command(binary, "run", "--config", path), filepath.Join(dir, "steward.log"))
+}
