@@ -1,16 +1,99 @@
 package store
 
-import "steward/store/record"
+import (
+	"time"
 
-// AddOutput puts an output in the outbox.
-func (tx *Tx) AddOutput(o record.Output) error {
-	return tx.exec(`INSERT INTO outputs (kind, room, thread, text, reply_to, asker, key) VALUES (?, ?, ?, ?, ?, ?, ?)`,
-		o.Kind, o.Address.Room, o.Address.Thread, o.Text, o.ReplyTo, o.Asker, o.Key)
+	"steward/store/record"
+)
+
+// Delivery is an output on its way. It is sent in steps of one event each:
+// the parts of a message, or the versions of a notice.
+type Delivery struct {
+	ID record.OutputID
+	record.Output
+	Step int // how many are done
+
+	// For a notice.
+	Marked bool           // this step may have been attempted, so its text no longer changes
+	Shown  record.EventID // the event to edit, if there is one
+	Edits  int            // of that event
 }
 
-// Outputs returns all that was posted for a room, sent or not, oldest first.
+const selectDelivery = `SELECT kind, room, thread, coalesce(marked, text), reply_to, asker, key,
+	id, step, marked IS NOT NULL, shown, edits FROM outputs `
+
+func outputColumns(o *record.Output) []any {
+	return []any{&o.Kind, &o.Address.Room, &o.Address.Thread, &o.Text, &o.ReplyTo, &o.Asker, &o.Key}
+}
+
+func deliveryColumns(d *Delivery) []any {
+	return append(outputColumns(&d.Output), &d.ID, &d.Step, &d.Marked, &d.Shown, &d.Edits)
+}
+
+// AddOutput puts an output in the outbox. A notice under a used key takes the place of the older text.
+func (tx *Tx) AddOutput(o record.Output) error {
+	return tx.exec(`INSERT INTO outputs (kind, room, thread, text, reply_to, asker, key) VALUES (?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT (room, key) WHERE kind = 'notice' AND key != ''
+		DO UPDATE SET text = excluded.text, state = 'unsent' WHERE text != excluded.text`, outputColumns(&o)...)
+}
+
+// Outputs returns all that was posted for a room, sent or not, oldest first. A notice comes once, with its latest text.
 func (r Reader) Outputs(room record.RoomKey) ([]record.Output, error) {
-	return all(r, func(o *record.Output) []any {
-		return []any{&o.Kind, &o.Address.Room, &o.Address.Thread, &o.Text, &o.ReplyTo, &o.Asker, &o.Key}
-	}, `SELECT kind, room, thread, text, reply_to, asker, key FROM outputs WHERE room = ? ORDER BY id`, room)
+	return all(r, outputColumns, `SELECT kind, room, thread, text, reply_to, asker, key FROM outputs WHERE room = ? ORDER BY id`, room)
+}
+
+// Unsent counts the outputs that wait to be sent.
+func (r Reader) Unsent() (int, error) {
+	return one(r, itself[int], `SELECT count(*) FROM outputs WHERE state = 'unsent'`)
+}
+
+// UnsentRooms returns the rooms for which output waits.
+func (r Reader) UnsentRooms() ([]record.RoomKey, error) {
+	return all(r, itself[record.RoomKey], `SELECT DISTINCT room FROM outputs WHERE state = 'unsent'`)
+}
+
+// LastOutput returns the id of the newest output, or zero.
+func (r Reader) LastOutput() (record.OutputID, error) {
+	return one(r, itself[record.OutputID], `SELECT coalesce(max(id), 0) FROM outputs`)
+}
+
+// NextMessage returns a room's oldest unsent message or remark, or ErrNotFound.
+func (r Reader) NextMessage(room record.RoomKey) (Delivery, error) {
+	return one(r, deliveryColumns, selectDelivery+`WHERE room = ? AND state = 'unsent' AND kind != 'notice' ORDER BY id LIMIT 1`, room)
+}
+
+// NextNotice returns the notice whose turn it is, or ErrNotFound. While a message waits in the room, it is no notice's turn.
+// Notices take turns, so one that changes all the time starves no other.
+func (r Reader) NextNotice(room record.RoomKey) (Delivery, error) {
+	return one(r, deliveryColumns, selectDelivery+`WHERE room = ?1 AND state = 'unsent'
+		AND NOT EXISTS (SELECT 1 FROM outputs WHERE room = ?1 AND state = 'unsent' AND kind != 'notice')
+		ORDER BY marked IS NULL, shown_at, id LIMIT 1`, room)
+}
+
+// MarkNotice fixes the text of a notice's next step, before its first attempt. Newer text waits for the step after.
+func (tx *Tx) MarkNotice(d Delivery) error {
+	return tx.exec(`UPDATE outputs SET marked = ? WHERE id = ? AND marked IS NULL`, d.Text, d.ID)
+}
+
+// NoticeSent ends the marked step. From now on, d.Shown is the event to edit, and it has d.Edits edits.
+func (tx *Tx) NoticeSent(d Delivery, at time.Time) error {
+	return tx.exec(`UPDATE outputs SET state = iif(text = marked, 'sent', 'unsent'), step = step + 1, marked = NULL,
+		shown = ?, edits = ?, shown_at = ? WHERE id = ? AND step = ?`, d.Shown, d.Edits, micros{&at}, d.ID, d.Step)
+}
+
+// PartSent ends a message's step, and with the last one the message.
+func (tx *Tx) PartSent(d Delivery, last bool) error {
+	return tx.exec(`UPDATE outputs SET state = iif(?, 'sent', 'unsent'), step = step + 1 WHERE id = ? AND step = ?`, last, d.ID, d.Step)
+}
+
+// FollowedBy records that an event of the bot's is a room's newest message, unless a sync has told of it already.
+func (tx *Tx) FollowedBy(room record.RoomKey, id record.EventID) error {
+	return tx.exec(`UPDATE rooms SET last_event = ?2 WHERE key = ?1
+		AND NOT EXISTS (SELECT 1 FROM events WHERE room = ?1 AND id = ?2)`, room, id)
+}
+
+// RefuseOutput ends an output that the server will never take. A notice starts over, as a new event, when its text changes.
+func (tx *Tx) RefuseOutput(id record.OutputID) error {
+	return tx.exec(`UPDATE outputs SET state = iif(text != marked, 'unsent', 'refused'), step = step + 1,
+		marked = NULL, shown = '', edits = 0 WHERE id = ?`, id)
 }

@@ -1,9 +1,60 @@
 -- Rooms, the bot's account and the outbox. Times are microseconds since 1970, or 0 for none.
 
-CREATE TABLE rooms (
-    key INTEGER PRIMARY KEY,
-    id  TEXT NOT NULL UNIQUE
+CREATE TABLE account (
+    only    INTEGER PRIMARY KEY CHECK (only = 1),
+    user_id TEXT NOT NULL,
+    device  TEXT NOT NULL,
+    token   TEXT NOT NULL,
+    origin  TEXT NOT NULL,
+    began   INTEGER NOT NULL,
+    since   TEXT NOT NULL
 ) STRICT;
+
+CREATE TABLE rooms (
+    key        INTEGER PRIMARY KEY,
+    id         TEXT NOT NULL UNIQUE,
+    membership TEXT NOT NULL DEFAULT '' CHECK (membership IN ('', 'invited', 'ignoring', 'joined', 'left')),
+    inviter    TEXT NOT NULL DEFAULT '',
+    own_name   TEXT NOT NULL DEFAULT '',
+    encryption TEXT NOT NULL DEFAULT '',
+    rekey      INTEGER NOT NULL DEFAULT 0,
+    last_event TEXT NOT NULL DEFAULT '',
+    spoke_at   INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+-- Those who have joined or are invited, the bot aside.
+CREATE TABLE members (
+    room    INTEGER NOT NULL REFERENCES rooms,
+    user_id TEXT NOT NULL,
+    PRIMARY KEY (room, user_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX members_by_user ON members (user_id);
+
+-- Who sent each message that the bot has seen. The text is not kept.
+CREATE TABLE events (
+    room   INTEGER NOT NULL REFERENCES rooms,
+    id     TEXT NOT NULL,
+    sender TEXT NOT NULL,
+    thread TEXT NOT NULL,
+    PRIMARY KEY (room, id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX events_by_thread ON events (room, thread, sender) WHERE thread != '';
+
+CREATE TABLE sealed_events (
+    id    INTEGER PRIMARY KEY,
+    room  INTEGER NOT NULL REFERENCES rooms,
+    event TEXT NOT NULL,
+    at    INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE paces (
+    room        INTEGER NOT NULL REFERENCES rooms,
+    user_id     TEXT NOT NULL,
+    asked_at    INTEGER NOT NULL,
+    exchanges   INTEGER NOT NULL,
+    muted_until INTEGER NOT NULL,
+    PRIMARY KEY (room, user_id)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE outputs (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -13,5 +64,14 @@ CREATE TABLE outputs (
     text     TEXT NOT NULL,
     reply_to TEXT NOT NULL,
     asker    TEXT NOT NULL,
-    key      TEXT NOT NULL
+    key      TEXT NOT NULL,
+    state    TEXT NOT NULL DEFAULT 'unsent' CHECK (state IN ('unsent', 'sent', 'refused')),
+    step     INTEGER NOT NULL DEFAULT 0,
+    -- The rest is for notices.
+    marked   TEXT, -- the text of the step that may have been attempted
+    shown    TEXT NOT NULL DEFAULT '',
+    edits    INTEGER NOT NULL DEFAULT 0,
+    shown_at INTEGER NOT NULL DEFAULT 0
 ) STRICT;
+CREATE INDEX outputs_unsent ON outputs (room) WHERE state = 'unsent';
+CREATE UNIQUE INDEX outputs_by_key ON outputs (room, key) WHERE kind = 'notice' AND key != '';

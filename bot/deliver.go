@@ -1,0 +1,121 @@
+package bot
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"maunium.net/go/mautrix"
+	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
+
+	"steward/store"
+	"steward/store/record"
+)
+
+const (
+	// markField carries a step's mark in an event's content, outside the ciphertext.
+	markField = "steward.output"
+	// stopGrace is how long a request may go on after the bot was told to stop.
+	stopGrace = 2 * time.Second
+)
+
+var (
+	errNotJoined = errors.New("the bot has not joined the room yet")
+	errLeft      = errors.New("the bot is no longer in the room")
+)
+
+// mark names one step of one output, among all data folders. It is also the step's transaction id.
+func (s *session) mark(d store.Delivery) string {
+	return fmt.Sprintf("%s-%d-%d", s.account.Origin, d.ID, d.Step)
+}
+
+// deliver makes one attempt at an output's next step, and commits the outcome if there is one: sent, or refused for good.
+func (c *courier) deliver(ctx context.Context, d store.Delivery,
+	compose func() (*event.MessageEventContent, error), done func(*store.Tx, record.EventID) error,
+) error {
+	if err := errors.Join(c.inTouch.Wait(ctx), ctx.Err()); err != nil {
+		return err
+	}
+	ctx, cancel := inFlight(ctx)
+	defer cancel()
+	sent, err := c.sendOnce(ctx, c.mark(d), compose)
+	switch {
+	case refused(err) || errors.Is(err, errLeft):
+		c.log.Error().Err(err).Str("room", string(c.room.ID)).Int64("output", int64(d.ID)).Msg("A message cannot be delivered")
+		return c.store.Update(func(tx *store.Tx) error { return tx.RefuseOutput(d.ID) })
+	case err != nil:
+		return err
+	}
+	return c.store.Update(func(tx *store.Tx) error { return done(tx, record.EventID(sent)) })
+}
+
+// sendOnce returns the event with a mark, which it sends unless an earlier attempt got through.
+func (c *courier) sendOnce(ctx context.Context, mark string, compose func() (*event.MessageEventContent, error)) (id.EventID, error) {
+	room, err := c.store.Room(c.room.Key)
+	if err != nil {
+		return "", err
+	}
+	if c.room = room; room.Membership == store.Left {
+		return "", errLeft
+	} else if room.Membership != store.Joined {
+		return "", errNotJoined // Whether it is encrypted is not known before.
+	}
+	earlier := c.unsure
+	if earlier == mark {
+		if found, err := c.find(ctx, mark); err != nil || found != "" {
+			return found, err
+		}
+	}
+	content, err := compose()
+	if err != nil {
+		return "", err
+	}
+	kind, body := event.EventMessage, event.Content{Parsed: content, Raw: map[string]any{markField: mark}}
+	if room.Encryption != "" {
+		kind = event.EventEncrypted
+		if body.Parsed, err = c.crypto.Encrypt(ctx, room, content); err != nil {
+			return "", err
+		}
+	}
+	c.unsure = mark
+	sent, err := c.client.SendMessageEvent(ctx, id.RoomID(room.ID), kind, &body, mautrix.ReqSendEvent{TransactionID: mark})
+	if status(err) == http.StatusTooManyRequests {
+		c.unsure = earlier
+	}
+	if err != nil {
+		return "", err
+	}
+	if sent == nil || sent.EventID == "" {
+		return "", errMalformed
+	}
+	return sent.EventID, nil
+}
+
+// find looks for a mark among the bot's newest events in the room, because servers forget transaction ids.
+func (c *courier) find(ctx context.Context, mark string) (id.EventID, error) {
+	filter, err := json.Marshal(mautrix.FilterPart{Senders: []id.UserID{c.client.UserID}})
+	if err != nil {
+		return "", err
+	}
+	own, err := c.newest(ctx, id.RoomID(c.room.ID), map[string]string{"filter": string(filter)})
+	for _, evt := range own.Events {
+		if evt.Sender == c.client.UserID && evt.Content.Raw[markField] == mark {
+			return evt.ID, nil
+		}
+	}
+	return "", err
+}
+
+// inFlight bounds one attempt, and lets it outlive ctx for a moment, so that a clean stop leaves no outcome unknown.
+func inFlight(ctx context.Context) (context.Context, context.CancelFunc) {
+	attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cancel) })
+	return attempt, func() {
+		stop()
+		cancel()
+	}
+}

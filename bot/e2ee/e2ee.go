@@ -1,0 +1,39 @@
+// Package e2ee is end-to-end encryption for one device. It is the only importer of mautrix's crypto,
+// which links to the deprecated libolm unless it is built with the goolm tag. Without that tag, Open fails.
+package e2ee
+
+import (
+	"context"
+	"errors"
+
+	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
+
+	"steward/store"
+)
+
+var (
+	// ErrKeysMismatch means that the server and the key store disagree about the device, so nobody could write to it.
+	ErrKeysMismatch = errors.New("the device's encryption keys on the homeserver are not those in the data folder")
+	// ErrStale means that the keys in memory are ahead of the stored ones, so the Machine must be opened again.
+	ErrStale = errors.New("cannot store encryption keys")
+)
+
+// Machine holds a device's keys. Its methods use the network and the database, so none belongs in a transaction.
+// Encrypt may be called from any goroutine; the others, Run aside, from one.
+type Machine interface {
+	// Run exchanges key requests and mends broken channels to other devices, until ctx ends.
+	Run(ctx context.Context)
+	// Receive stores the keys in a sync's to-device events: all or, with ErrStale, none. A replay is harmless.
+	Receive(ctx context.Context, events []*event.Event) error
+	// Refresh learns the devices of those whose devices have changed.
+	Refresh(ctx context.Context, users []id.UserID) error
+	// Replenish publishes one-time keys if the server has few left.
+	Replenish(ctx context.Context, left int)
+	// Decrypt opens a parsed m.room.encrypted event. It uses no network, and may be repeated.
+	Decrypt(ctx context.Context, sealed *event.Event) (*event.Event, error)
+	// RequestKey asks the sender's devices for the key to an event. It does not wait.
+	RequestKey(sealed *event.Event)
+	// Encrypt seals a message for the room's present members, sending them a new key first if need be.
+	Encrypt(ctx context.Context, room store.Room, content *event.MessageEventContent) (*event.EncryptedEventContent, error)
+}

@@ -1,0 +1,179 @@
+//go:build goolm
+
+package e2ee
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/rs/zerolog"
+	"go.mau.fi/util/dbutil"
+	"go.mau.fi/util/exsync"
+	"maunium.net/go/mautrix"
+	"maunium.net/go/mautrix/crypto"
+	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
+
+	"steward/store"
+	"steward/store/record"
+)
+
+const (
+	// pickleKey is required by the library, and is no secret: a key beside the database would protect nothing.
+	pickleKey = "steward"
+	// maxChores bounds the key requests and repairs that wait. Past it they are dropped, as all are best efforts.
+	maxChores = 256
+	// exchangeTimeout bounds how long one exchange with other devices can keep Receive waiting.
+	exchangeTimeout = 30 * time.Second
+)
+
+type machine struct {
+	olm    *crypto.OlmMachine
+	db     *dbutil.Database
+	store  *store.Store
+	chores chan func(context.Context)
+	rooms  *exsync.KeyedMutex[record.RoomKey]
+
+	// The library writes to the database while it holds its Olm lock, and Receive takes that lock inside a transaction.
+	// So Receive holds channels alone, and all others who use Olm channels share it.
+	channels sync.RWMutex
+}
+
+// CheckBuild fails if this program was built without encryption.
+func CheckBuild() error { return nil }
+
+// Open loads the keys of the client's device, or makes and publishes them. Each device has its own.
+func Open(ctx context.Context, client *mautrix.Client, s *store.Store, log zerolog.Logger) (Machine, error) {
+	db, err := dbutil.NewWithDB(s.DB(), "sqlite3")
+	if err != nil {
+		return nil, err
+	}
+	keys := crypto.NewSQLCryptoStore(db, dbutil.NoopLogger, client.DeviceID.String(), client.DeviceID, []byte(pickleKey))
+	if err := keys.DB.Upgrade(ctx); err != nil {
+		return nil, fmt.Errorf("prepare the key store: %w", err)
+	}
+	log = log.Level(max(log.GetLevel(), zerolog.ErrorLevel)) // Below this, the library logs every request.
+	m := &machine{
+		olm: crypto.NewOlmMachine(client, &log, keys, roomState{s}), db: keys.DB, store: s,
+		chores: make(chan func(context.Context), maxChores), rooms: exsync.NewKeyedMutex[record.RoomKey](),
+	}
+	m.olm.SetBackgroundCtx(ctx)
+	m.olm.DisableDecryptKeyFetching = true
+	m.olm.DisableRatchetTracking = true // It costs a commit for each message, and only serves to delete used keys.
+	m.olm.IgnorePostDecryptionParseErrors = true
+	m.olm.NeedsUnwedgeCallback = func(_ context.Context, user id.UserID, key id.SenderKey) {
+		m.later(func(ctx context.Context) { m.olm.UnwedgeDevice(ctx, user, key) })
+	}
+	if err := m.olm.Load(ctx); err != nil {
+		return nil, fmt.Errorf("load the device's keys: %w", err)
+	}
+	return m, m.publish(ctx)
+}
+
+// publish makes sure that the server has this device's identity and no other.
+func (m *machine) publish(ctx context.Context) error {
+	own := m.olm.OwnIdentity()
+	found, err := m.olm.Client.QueryKeys(ctx, &mautrix.ReqQueryKeys{
+		DeviceKeys: mautrix.DeviceKeysRequest{own.UserID: {own.DeviceID}},
+	})
+	if err != nil {
+		return fmt.Errorf("look up the device's keys: %w", err)
+	}
+	published := found.DeviceKeys[own.UserID][own.DeviceID].Keys.GetEd25519(own.DeviceID)
+	switch shared := m.olm.GetAccount().Shared; {
+	case published != own.SigningKey && (published != "" || shared):
+		return ErrKeysMismatch
+	case shared:
+		return nil
+	}
+	return m.olm.ShareKeys(ctx, -1)
+}
+
+func (m *machine) later(chore func(context.Context)) {
+	select {
+	case m.chores <- chore:
+	default:
+	}
+}
+
+func (m *machine) Run(ctx context.Context) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case chore := <-m.chores:
+			ctx, done := m.exchange(ctx)
+			chore(ctx)
+			done()
+		}
+	}
+}
+
+// exchange grants the use of Olm channels until done is called.
+func (m *machine) exchange(ctx context.Context) (_ context.Context, done func()) {
+	m.channels.RLock()
+	ctx, cancel := context.WithTimeout(ctx, exchangeTimeout)
+	return ctx, func() {
+		cancel()
+		m.channels.RUnlock()
+	}
+}
+
+// Receive uses one transaction because a to-device message opens only once:
+// a crash between storing the channel's progress and storing the room key would lose the key.
+func (m *machine) Receive(ctx context.Context, events []*event.Event) error {
+	if len(events) == 0 {
+		return nil
+	}
+	m.channels.Lock()
+	defer m.channels.Unlock()
+	err := m.db.DoTxn(ctx, nil, func(ctx context.Context) error {
+		for _, evt := range events {
+			evt.Type.Class = event.ToDeviceEventType
+			if evt.Content.ParseRaw(evt.Type) != nil {
+				continue
+			}
+			switch content := evt.Content.Parsed.(type) {
+			case *event.EncryptedEventContent:
+				m.olm.HandleEncryptedEvent(ctx, evt)
+			case *event.RoomKeyRequestEventContent:
+				m.later(func(ctx context.Context) { m.olm.HandleRoomKeyRequest(ctx, evt.Sender, content) })
+			}
+		}
+		m.olm.MarkOlmHashSavePoint(ctx)
+		return nil
+	})
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrStale, err)
+	}
+	return nil
+}
+
+func (m *machine) Refresh(ctx context.Context, users []id.UserID) error {
+	if len(users) == 0 {
+		return nil
+	}
+	_, err := m.olm.FetchKeys(ctx, users, false)
+	return err
+}
+
+func (m *machine) Replenish(ctx context.Context, left int) {
+	m.olm.HandleOTKCounts(ctx, &mautrix.OTKCount{SignedCurve25519: left})
+}
+
+func (m *machine) Decrypt(ctx context.Context, sealed *event.Event) (*event.Event, error) {
+	return m.olm.DecryptMegolmEvent(ctx, sealed)
+}
+
+func (m *machine) RequestKey(sealed *event.Event) {
+	content := sealed.Content.AsEncrypted()
+	m.later(func(ctx context.Context) {
+		err := m.olm.SendRoomKeyRequest(ctx, sealed.RoomID, content.SenderKey, content.SessionID, "",
+			map[id.UserID][]id.DeviceID{sealed.Sender: {"*"}})
+		if err != nil && ctx.Err() == nil {
+			m.olm.Log.Err(err).Msg("Cannot ask for a room key")
+		}
+	})
+}

@@ -1,0 +1,188 @@
+package bot
+
+import (
+	"cmp"
+	"time"
+
+	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
+
+	"steward/harness"
+	"steward/store"
+	"steward/store/record"
+)
+
+// intake is the transaction that stores one batch.
+type intake struct {
+	*session
+	tx   *harness.Tx
+	room store.Room // the one at hand
+
+	// What to do after the commit.
+	invited []record.RoomKey
+	moved   []record.RoomKey // joined or left, so their output can be sent or ended
+	keyless map[id.SessionID]*event.Event
+}
+
+// commit stores a batch, its token and the turns that it starts, all or nothing.
+// A batch without news is not stored: syncing from the older token again would give nothing either.
+func (s *session) commit(b *batch) error {
+	if !b.first && len(b.timelines)+len(b.unsealed)+len(b.Rooms.Invite)+len(b.Rooms.Leave) == 0 {
+		return nil
+	}
+	in := &intake{session: s, keyless: map[id.SessionID]*event.Event{}}
+	err := s.harness.Update(func(tx *harness.Tx) error {
+		in.tx = tx
+		return in.take(b)
+	})
+	if err != nil {
+		return err
+	}
+	s.joins.wake(in.invited...)
+	s.messages.wake(in.moved...)
+	for _, evt := range in.keyless {
+		s.crypto.RequestKey(evt)
+	}
+	return nil
+}
+
+func (in *intake) take(b *batch) error {
+	for _, u := range b.unsealed {
+		if err := in.endWait(u); err != nil {
+			return err
+		}
+	}
+	for room := range b.Rooms.Leave {
+		if err := in.within(record.RoomID(room), in.leave); err != nil {
+			return err
+		}
+	}
+	for room, news := range b.Rooms.Invite {
+		if err := in.within(record.RoomID(room), func() error { in.invite(news); return nil }); err != nil {
+			return err
+		}
+	}
+	for _, t := range b.timelines {
+		if err := in.within(t.room, func() error { return in.follow(t) }); err != nil {
+			return err
+		}
+	}
+	return in.tx.SetSince(b.NextBatch)
+}
+
+// within makes a room the one at hand, and stores what fn changes in it.
+func (in *intake) within(room record.RoomID, fn func() error) error {
+	key, err := in.tx.RoomKey(room)
+	if err != nil {
+		return err
+	}
+	if in.room, err = in.tx.Room(key); err != nil {
+		return err
+	}
+	if err := fn(); err != nil {
+		return err
+	}
+	return in.tx.UpdateRoom(in.room)
+}
+
+func (in *intake) leave() error {
+	in.room.Membership, in.room.Rekey = store.Left, true
+	in.moved = append(in.moved, in.room.Key)
+	return in.tx.ForgetMembers(in.room.Key)
+}
+
+func (in *intake) invite(news invitedRoom) {
+	in.room.Inviter = ""
+	for _, evt := range news.State.Events {
+		if evt.GetStateKey() == string(in.account.User) && membership(&evt.Content) == event.MembershipInvite {
+			in.room.Inviter = record.UserID(evt.Sender)
+		}
+	}
+	in.room.Membership = store.Invited
+	if in.harness.Rights(in.room.Inviter) == record.Stranger {
+		in.room.Membership = store.Ignoring
+	}
+	in.invited = append(in.invited, in.room.Key)
+}
+
+// follow takes a joined room's events in order, so that each message is judged by the room as it was then.
+func (in *intake) follow(t timeline) error {
+	if in.room.Membership != store.Joined {
+		in.room.Membership = store.Joined
+		in.moved = append(in.moved, in.room.Key)
+	}
+	for i, evt := range t.events {
+		if evt.StateKey != nil {
+			if err := in.applyState(evt); err != nil {
+				return err
+			}
+			continue
+		}
+		news, err := in.see(evt)
+		if err == nil && news && i >= t.history {
+			err = in.hear(evt, t.catchUp)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *intake) applyState(evt *event.Event) error {
+	switch subject := record.UserID(*evt.StateKey); {
+	case evt.Type == event.StateEncryption && subject == "":
+		in.room.Encryption = cmp.Or(string(evt.Content.VeryRaw), "{}") // Whatever it says, the room is never plain again.
+	case evt.Type == event.StateMember && subject == in.account.User:
+		in.room.OwnName = evt.Content.AsMember().Displayname
+	case evt.Type == event.StateMember:
+		changed, err := in.tx.SetMember(in.room.Key, subject, membership(&evt.Content).IsInviteOrJoin())
+		in.room.Rekey = in.room.Rekey || changed
+		return err
+	}
+	return nil
+}
+
+// see notes a message, and reports whether it is a new one from somebody else. An edit is no new message.
+func (in *intake) see(evt *event.Event) (bool, error) {
+	if !isMessage(evt) || relation(evt).GetReplaceID() != "" {
+		return false, nil
+	}
+	m := in.message(evt)
+	first, err := in.tx.SeeEvent(m.Address, m.Event, m.Sender)
+	if err != nil || !first {
+		return false, err
+	}
+	in.room.LastEvent = m.Event
+	if m.Sender == in.account.User {
+		in.room.SpokeAt = time.UnixMilli(evt.Timestamp)
+		return false, nil
+	}
+	return true, nil
+}
+
+// message says who sent an event and where.
+func (in *intake) message(evt *event.Event) harness.Message {
+	return harness.Message{
+		Sender:  record.UserID(evt.Sender),
+		Event:   record.EventID(evt.ID),
+		Address: record.Address{Room: in.room.Key, Thread: record.EventID(relation(evt).GetThreadParent())},
+	}
+}
+
+// tell replies to a message without the model. A notice with the same key and text is not shown again.
+func (in *intake) tell(m harness.Message, kind record.OutputKind, key, text string) error {
+	return in.tx.Post(record.Output{Kind: kind, Address: m.Address, Text: text, ReplyTo: m.Event, Asker: m.Sender, Key: key})
+}
+
+func isMessage(evt *event.Event) bool {
+	return evt.Type == event.EventMessage || evt.Type == event.EventSticker || evt.Type == event.EventEncrypted
+}
+
+// relation returns what an event relates to, which is not encrypted. It may be nil.
+func relation(evt *event.Event) *event.RelatesTo {
+	if evt.Type == event.EventEncrypted {
+		return evt.Content.AsEncrypted().RelatesTo
+	}
+	return evt.Content.AsMessage().RelatesTo
+}

@@ -1,0 +1,131 @@
+package bot
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"maunium.net/go/mautrix"
+	"maunium.net/go/mautrix/id"
+
+	"steward/bot/e2ee"
+	"steward/store"
+)
+
+// setupError is a fault that only the operator can fix.
+type setupError struct{ error }
+
+func setupErrorf(format string, args ...any) error { return setupError{fmt.Errorf(format, args...)} }
+
+// login returns a session whose token works and whose device others can encrypt for.
+func (b *Bot) login(ctx context.Context, began time.Time) (*session, error) {
+	account, err := b.store.Account()
+	if errors.Is(err, store.ErrNotFound) {
+		account = store.Account{User: b.options.UserID, Origin: rand.Text(), Began: began}
+	} else if err != nil {
+		return nil, err
+	}
+	if account.User != b.options.UserID {
+		return nil, setupErrorf("the data folder belongs to %s, but user_id is %s: correct user_id, or give this account its own data_dir",
+			account.User, b.options.UserID)
+	}
+	s := &session{Bot: b, account: account}
+	if b.options.Password != "" {
+		return s, s.loginWithPassword(ctx)
+	}
+	switch err := s.useToken(ctx, b.options.AccessToken); {
+	case errors.Is(err, e2ee.ErrKeysMismatch):
+		return nil, setupErrorf("%w: set password, or an access_token from a new login that no other client has used", err)
+	case loggedOut(err):
+		return nil, setupErrorf("the homeserver does not accept access_token (%w): set a new one, or set password", err)
+	default:
+		return s, err
+	}
+}
+
+// loginWithPassword keeps as much as still works: the token, else the device, else neither.
+func (s *session) loginWithPassword(ctx context.Context) error {
+	for _, token := range []string{s.account.Token, s.options.AccessToken} {
+		if token == "" {
+			continue
+		}
+		if err := s.useToken(ctx, token); !loggedOut(err) && !errors.Is(err, e2ee.ErrKeysMismatch) {
+			return err
+		}
+	}
+	err := s.usePassword(ctx, s.account.Device)
+	if !errors.Is(err, e2ee.ErrKeysMismatch) {
+		return err
+	}
+	s.log.Warn().Err(err).Str("device", s.account.Device).Msg("Replacing the device")
+	if _, err := s.client.Logout(ctx); err != nil {
+		return fmt.Errorf("remove the old device: %w", err)
+	}
+	return s.usePassword(ctx, "")
+}
+
+func (s *session) useToken(ctx context.Context, token string) error {
+	if err := s.connect(token); err != nil {
+		return err
+	}
+	who, err := s.client.Whoami(ctx)
+	switch {
+	case err != nil:
+		return err
+	case who == nil || who.UserID == "":
+		return errMalformed
+	case who.UserID != s.client.UserID:
+		return setupErrorf("access_token belongs to %s, but user_id is %s: correct one of them", who.UserID, s.client.UserID)
+	case who.DeviceID == "":
+		return setupErrorf("access_token belongs to no device, so it cannot encrypt: set one from a login, or set password")
+	}
+	return s.useDevice(ctx, who.DeviceID, token)
+}
+
+// usePassword logs in on a device, or on a new one if that is empty.
+func (s *session) usePassword(ctx context.Context, device string) error {
+	if err := s.connect(""); err != nil {
+		return err
+	}
+	granted, err := s.client.Login(ctx, &mautrix.ReqLogin{
+		Type:       mautrix.AuthTypePassword,
+		Identifier: mautrix.UserIdentifier{Type: mautrix.IdentifierTypeUser, User: string(s.account.User)},
+		Password:   s.options.Password,
+		DeviceID:   id.DeviceID(device), InitialDeviceDisplayName: "Steward",
+	})
+	switch {
+	case errors.Is(err, mautrix.MForbidden):
+		return setupErrorf("the homeserver does not accept the password for %s (%w): correct password or user_id", s.account.User, err)
+	case refused(err):
+		return setupErrorf("the homeserver refuses to log %s in (%w): check homeserver, or set access_token", s.account.User, err)
+	case err != nil:
+		return err
+	case granted == nil || granted.AccessToken == "":
+		return errMalformed
+	case granted.UserID != s.client.UserID:
+		return setupErrorf("the homeserver calls this account %s: set user_id to exactly that", granted.UserID)
+	}
+	return s.useDevice(ctx, granted.DeviceID, granted.AccessToken)
+}
+
+func (s *session) connect(token string) (err error) {
+	if s.client, err = mautrix.NewClient(s.options.Homeserver, id.UserID(s.account.User), token); err == nil {
+		s.client.Client = s.http
+	}
+	return err
+}
+
+// useDevice stores the login before anything else can fail, so that trying again makes no further device.
+func (s *session) useDevice(ctx context.Context, device id.DeviceID, token string) (err error) {
+	s.client.DeviceID, s.client.AccessToken = device, token
+	if s.account.Token != token {
+		s.account.Device, s.account.Token = string(device), token
+		if err := s.store.Update(func(tx *store.Tx) error { return tx.PutAccount(s.account) }); err != nil {
+			return err
+		}
+	}
+	s.crypto, err = e2ee.Open(ctx, s.client, s.store, s.log)
+	return err
+}

@@ -1,0 +1,99 @@
+package render
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/renderer"
+	"github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/util"
+)
+
+// markdown has no parser for raw HTML, so tags are text like any other.
+var markdown = goldmark.New(
+	goldmark.WithParser(parser.NewParser(
+		parser.WithBlockParsers(
+			util.Prioritized(parser.NewSetextHeadingParser(), 100),
+			util.Prioritized(parser.NewThematicBreakParser(), 200),
+			util.Prioritized(shallow{parser.NewListParser()}, 300),
+			util.Prioritized(parser.NewListItemParser(), 400),
+			util.Prioritized(parser.NewCodeBlockParser(), 500),
+			util.Prioritized(parser.NewATXHeadingParser(), 600),
+			util.Prioritized(parser.NewFencedCodeBlockParser(), 700),
+			util.Prioritized(shallow{parser.NewBlockquoteParser()}, 800),
+			util.Prioritized(parser.NewParagraphParser(), 1000),
+		),
+		parser.WithInlineParsers(
+			util.Prioritized(sparse{parser.NewCodeSpanParser()}, 100),
+			util.Prioritized(sparse{parser.NewLinkParser()}, 200),
+			util.Prioritized(sparse{parser.NewAutoLinkParser()}, 300),
+			util.Prioritized(sparse{parser.NewEmphasisParser()}, 500),
+			util.Prioritized(sparse{extension.NewStrikethroughParser()}, 500),
+		),
+		parser.WithParagraphTransformers(
+			util.Prioritized(parser.LinkReferenceParagraphTransformer, 100),
+			util.Prioritized(narrow{extension.NewTableParagraphTransformer()}, 200),
+		),
+		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
+	)),
+	goldmark.WithRendererOptions(html.WithHardWraps(), renderer.WithNodeRenderers(
+		util.Prioritized(links{}, 100),
+		util.Prioritized(extension.NewStrikethroughHTMLRenderer(), 500),
+		util.Prioritized(extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignNone)), 500),
+	)),
+)
+
+func toHTML(source []byte, block ast.Node) string {
+	var out strings.Builder
+	_ = markdown.Renderer().Render(&out, source, block) // Only a writer can fail it, and this one cannot.
+	return out.String()
+}
+
+// links renders links and images alike, as a link to the web or to mail. With any other target, only the label is shown.
+type links struct{}
+
+func (links) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
+	for _, kind := range []ast.NodeKind{ast.KindLink, ast.KindImage, ast.KindAutoLink} {
+		r.Register(kind, renderLink)
+	}
+}
+
+func renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
+	var target []byte
+	switch link := node.(type) {
+	case *ast.Link:
+		target = link.Destination
+	case *ast.Image:
+		target = link.Destination
+	case *ast.AutoLink:
+		target = link.URL(source)
+	}
+	if len(target) > maxURL {
+		target = nil
+	}
+	var out []byte
+	if entering && safe(target) {
+		out = []byte(`<a href="` + string(util.EscapeHTML(util.URLEscape(target, true))) + `">`)
+	}
+	if entering && !node.HasChildren() {
+		out = append(out, util.EscapeHTML(target)...)
+	}
+	if !entering && safe(target) {
+		out = []byte("</a>")
+	}
+	_, err := w.Write(out)
+	return ast.WalkContinue, err
+}
+
+func safe(target []byte) bool {
+	scheme, _, found := bytes.Cut(target, []byte(":"))
+	switch strings.ToLower(string(scheme)) {
+	case "https", "http", "mailto":
+		return found
+	}
+	return false
+}

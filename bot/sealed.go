@@ -1,0 +1,98 @@
+package bot
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"maunium.net/go/mautrix/event"
+
+	"steward/store"
+	"steward/store/record"
+)
+
+// unsealed is a stored encrypted message whose wait is over: it is decrypted now or, if it is not, given up.
+type unsealed struct {
+	store.SealedEvent
+	event *event.Event
+}
+
+// decrypt returns an event in the clear if it can, and else as it came.
+func (s *session) decrypt(ctx context.Context, evt *event.Event) *event.Event {
+	if evt.Type != event.EventEncrypted || evt.Sender == s.client.UserID {
+		return evt
+	}
+	opened, err := s.crypto.Decrypt(ctx, evt)
+	if err != nil {
+		s.log.Debug().Err(err).Stringer("room", evt.RoomID).Stringer("event", evt.ID).Msg("Cannot decrypt a message yet")
+		return evt
+	}
+	return opened
+}
+
+// unseal tries the stored messages again if keys may have come. Otherwise it gives up those that have waited too long.
+// It never does both, because more keys may be in the next sync.
+func (s *session) unseal(ctx context.Context, newKeys bool) ([]unsealed, error) {
+	until := time.Now()
+	if !newKeys {
+		until = until.Add(-s.keyPatience)
+	}
+	rows, err := s.store.SealedEvents(until)
+	if err != nil {
+		return nil, err
+	}
+	var over []unsealed
+	for _, row := range rows {
+		evt := new(event.Event)
+		if err := json.Unmarshal([]byte(row.JSON), evt); err != nil {
+			return nil, err
+		}
+		parse(evt)
+		if evt = s.decrypt(ctx, evt); evt.Type != event.EventEncrypted || !newKeys {
+			over = append(over, unsealed{row, evt})
+		}
+	}
+	return over, nil
+}
+
+// seal stores a message that cannot be decrypted yet, if it may be a request.
+func (in *intake) seal(evt *event.Event) error {
+	if in.harness.Rights(record.UserID(evt.Sender)) == record.Stranger || evt.Content.AsEncrypted().SessionID == "" {
+		return nil // A redacted event has no session.
+	}
+	encoded, err := json.Marshal(&event.Event{
+		ID: evt.ID, RoomID: evt.RoomID, Sender: evt.Sender, Type: evt.Type, Timestamp: evt.Timestamp,
+		Content: event.Content{VeryRaw: evt.Content.VeryRaw},
+	})
+	if err != nil {
+		return err
+	}
+	in.log.Info().Stringer("room", evt.RoomID).Stringer("event", evt.ID).Msg("A message waits for its key")
+	in.keyless[evt.Content.AsEncrypted().SessionID] = evt
+	return in.tx.AddSealedEvent(store.SealedEvent{Room: in.room.Key, JSON: string(encoded), At: time.Now()})
+}
+
+// endWait hears a stored message or, if it is still sealed, tells its sender.
+func (in *intake) endWait(u unsealed) (err error) {
+	if err := in.tx.DeleteSealedEvent(u.ID); err != nil {
+		return err
+	}
+	if in.room, err = in.tx.Room(u.Room); err != nil {
+		return err
+	}
+	if u.event.Type != event.EventEncrypted {
+		return in.hear(u.event, true)
+	}
+	direct, err := in.tx.Direct(u.Room)
+	if err != nil {
+		return err
+	}
+	// In a group, the message was likely not for the bot, so one notice covers all under the same key.
+	topic := string(u.event.Content.AsEncrypted().SessionID)
+	if direct {
+		topic = string(u.event.ID)
+	}
+	return in.tell(in.message(u.event), record.Notice, "sealed:"+topic,
+		"I cannot read this message, because its encryption key never reached me. If it was for me, please send it again. "+
+			"If that fails too, send `/discardsession` first.")
+}

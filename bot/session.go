@@ -1,0 +1,79 @@
+package bot
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"go.mau.fi/util/exsync"
+	"maunium.net/go/mautrix"
+
+	"steward/bot/e2ee"
+	"steward/store"
+	"steward/store/record"
+)
+
+// session is the bot for as long as one access token and one device work.
+type session struct {
+	*Bot
+	client  *mautrix.Client
+	crypto  e2ee.Machine
+	account store.Account // as it was at the login
+
+	// inTouch is set while syncs succeed. Nothing is sent without it, since a room may have become encrypted meanwhile.
+	inTouch *exsync.Event
+	// Outputs up to inherited are older than the session, so they may have been sent already.
+	inherited record.OutputID
+
+	messages, notices, typing, joins *lanes
+}
+
+// serve logs in and works until ctx ends or the login stops working.
+func (b *Bot) serve(ctx context.Context, began time.Time) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s, err := b.login(ctx, began)
+	if err != nil {
+		return err
+	}
+	if s.inherited, err = b.store.LastOutput(); err != nil {
+		return err
+	}
+	s.inTouch = exsync.NewEvent()
+	s.messages, s.notices = newLanes(ctx, s.sendMessages), newLanes(ctx, s.sendNotices)
+	s.typing, s.joins = newLanes(ctx, s.showTyping), newLanes(ctx, s.acceptInvite)
+
+	var background sync.WaitGroup
+	background.Go(func() { s.crypto.Run(ctx) })
+	background.Go(func() { s.joinHome(ctx) })
+	b.session.Store(s)
+	defer func() {
+		cancel()
+		b.session.Store(nil)
+		for _, l := range []*lanes{s.messages, s.notices, s.typing, s.joins} {
+			l.wait()
+		}
+		background.Wait()
+	}()
+	if err := s.resume(); err != nil {
+		return err
+	}
+	b.log.Info().Str("user", string(s.account.User)).Str("device", s.account.Device).Msg("Logged in")
+	return s.sync(ctx)
+}
+
+// resume takes up what was waiting before the session began.
+func (s *session) resume() error {
+	unsent, err := s.store.UnsentRooms()
+	if err != nil {
+		return err
+	}
+	invitations, err := s.store.Invitations()
+	if err != nil {
+		return err
+	}
+	s.messages.wake(unsent...)
+	s.joins.wake(invitations...)
+	s.typing.wake(s.busy.all()...)
+	return nil
+}

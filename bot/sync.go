@@ -1,0 +1,145 @@
+package bot
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"time"
+
+	"maunium.net/go/mautrix"
+	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
+
+	"steward/bot/e2ee"
+)
+
+const (
+	pollTimeout = 30 * time.Second
+	// maxStumbles is how often in a row a sync is dropped because a further request that it needs has failed.
+	// Then the bot does without, since one broken room must not make it deaf to all.
+	maxStumbles = 8
+
+	stateTypes = `"m.room.member","m.room.encryption"`
+	// timelineFilter and syncFilter are sent with each request, as a stored filter is one more thing that a server can lose.
+	timelineFilter = `{"limit":50,"types":["m.room.message","m.room.encrypted","m.sticker",` + stateTypes + `]}`
+	nothing        = `{"not_types":["*"]}`
+	syncFilter     = `{"presence":` + nothing + `,"account_data":` + nothing + `,"room":{"ephemeral":` + nothing +
+		`,"account_data":` + nothing + `,"state":{"types":[` + stateTypes + `]},"timeline":` + timelineFilter + `}}`
+)
+
+// eventList leaves out an event that cannot be decoded. Others write those, and one must not spoil a whole sync.
+type eventList []*event.Event
+
+func (l *eventList) UnmarshalJSON(data []byte) error {
+	var items []json.RawMessage
+	err := json.Unmarshal(data, &items)
+	for _, item := range items {
+		if evt := new(event.Event); evt.UnmarshalJSON(item) == nil {
+			*l = append(*l, evt)
+		}
+	}
+	return err
+}
+
+type section struct {
+	Events eventList `json:"events"`
+}
+
+type joinedRoom struct {
+	State    section `json:"state"`
+	Timeline struct {
+		section
+		Limited   bool   `json:"limited"`
+		PrevBatch string `json:"prev_batch"`
+	} `json:"timeline"`
+}
+
+type invitedRoom struct {
+	State section `json:"invite_state"`
+}
+
+type syncResponse struct {
+	NextBatch   string              `json:"next_batch"`
+	ToDevice    section             `json:"to_device"`
+	DeviceLists mautrix.DeviceLists `json:"device_lists"`
+	OneTimeKeys *mautrix.OTKCount   `json:"device_one_time_keys_count"`
+	Rooms       struct {
+		Join   map[id.RoomID]joinedRoom  `json:"join"`
+		Invite map[id.RoomID]invitedRoom `json:"invite"`
+		Leave  map[id.RoomID]struct{}    `json:"leave"`
+	} `json:"rooms"`
+}
+
+// position is how far the sync has come.
+type position struct {
+	since    string // advances only when all before it is stored
+	behind   bool   // the bot was down or out of touch
+	stumbles int
+}
+
+// sync listens until ctx ends or the session must be replaced.
+func (s *session) sync(ctx context.Context) error {
+	at := position{since: s.account.Since, behind: true}
+	for pace := (backoff{limit: syncRetryLimit}); ; {
+		err := s.syncOnce(ctx, &at)
+		if err == nil {
+			pace.reset()
+			continue
+		}
+		if ctx.Err() != nil || loggedOut(err) || errors.Is(err, e2ee.ErrStale) {
+			return err
+		}
+		s.inTouch.Clear()
+		at.behind = true
+		s.log.Warn().Err(err).Msg("Cannot sync; trying again")
+		pace.wait(ctx, err)
+	}
+}
+
+func (s *session) syncOnce(ctx context.Context, at *position) error {
+	response, err := s.poll(ctx, *at)
+	if refused(err) && status(err) == http.StatusBadRequest {
+		at.since = "" // The server no longer knows the token. Start over: what was seen before is known by its id.
+	}
+	if err != nil {
+		return err
+	}
+	b, err := s.prepare(ctx, response, *at)
+	if err != nil {
+		at.stumbles++
+		return err
+	}
+	if err := s.commit(b); err != nil {
+		return err
+	}
+	*at = position{since: response.NextBatch}
+	s.lastSync.Store(new(time.Now()))
+	s.inTouch.Set()
+	if response.OneTimeKeys != nil {
+		s.crypto.Replenish(ctx, response.OneTimeKeys.SignedCurve25519)
+	}
+	return nil
+}
+
+// poll asks for what is new. It waits for news only if the bot is not behind.
+func (s *session) poll(ctx context.Context, at position) (*syncResponse, error) {
+	request := mautrix.ReqSync{Since: at.since, FilterID: syncFilter}
+	if !at.behind {
+		request.Timeout = int(pollTimeout.Milliseconds())
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, 2*pollTimeout)
+		defer cancel()
+	}
+	var response syncResponse
+	err := s.get(ctx, mautrix.ClientURLPath{"v3", "sync"}, request.BuildQuery(), &response)
+	if err == nil && response.NextBatch == "" {
+		err = errMalformed
+	}
+	return &response, err
+}
+
+func (s *session) get(ctx context.Context, path mautrix.ClientURLPath, query map[string]string, response any) error {
+	_, err := s.client.MakeRequest(ctx, http.MethodGet, s.client.BuildURLWithQuery(path, query), nil, response)
+	return err
+}

@@ -1,0 +1,111 @@
+package bot
+
+import (
+	"net/url"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
+)
+
+// names are what people call the bot in a room.
+type names struct {
+	id      id.UserID
+	display string
+}
+
+// all lists them, each before any that it may begin with.
+func (n names) all() []string {
+	local, _, _ := strings.Cut(strings.TrimPrefix(string(n.id), "@"), ":")
+	if n.display == "" {
+		return []string{string(n.id), "@" + local, local}
+	}
+	return []string{string(n.id), "@" + n.display, n.display, "@" + local, local}
+}
+
+// mentionedIn trusts m.mentions. Only for a client that sends none does it look for a pill or a name.
+func (n names) mentionedIn(content *event.MessageEventContent) bool {
+	if content.Mentions != nil {
+		return content.Mentions.Has(n.id)
+	}
+	for _, spelling := range []string{string(n.id), url.QueryEscape(string(n.id))} {
+		if hasWord(content.FormattedBody, "https://matrix.to/#/"+spelling) {
+			return true
+		}
+	}
+	body := strings.ToLower(content.Body)
+	for _, name := range n.all() {
+		if hasWord(body, strings.ToLower(name)) {
+			return true
+		}
+	}
+	return false
+}
+
+// stripFrom removes a mention that opens a message. A bare name that begins a sentence stays, as does a lone mention.
+func (n names) stripFrom(text string) string {
+	text = strings.TrimSpace(text)
+	for _, name := range n.all() {
+		if len(text) < len(name) || !strings.EqualFold(text[:len(name)], name) {
+			continue
+		}
+		after := text[len(name):]
+		rest := strings.TrimLeftFunc(strings.TrimLeft(after, ":,"), unicode.IsSpace)
+		if rest == "" || !endsWord(after) || rest == after {
+			continue
+		}
+		if _, _, isCommand := parseCommand(rest); isCommand || name[0] == '@' || after[0] == ':' || after[0] == ',' {
+			return rest
+		}
+	}
+	return text
+}
+
+// hasWord reports whether text holds the word by itself, and not as a part of a longer word, id or path.
+func hasWord(text, word string) bool {
+	for offset := 0; ; offset++ {
+		found := strings.Index(text[offset:], word)
+		if found < 0 {
+			return false
+		}
+		offset += found
+		before, _ := utf8.DecodeLastRuneInString(text[:offset])
+		if !inWord(before) && !strings.ContainsRune("@/.-#", before) && endsWord(text[offset+len(word):]) {
+			return true
+		}
+	}
+}
+
+// endsWord reports whether a word is over where rest begins. Punctuation inside an id or a path does not end it.
+func endsWord(rest string) bool {
+	if rest != "" && strings.IndexByte(":.-/", rest[0]) >= 0 {
+		rest = rest[1:]
+	}
+	next, _ := utf8.DecodeRuneInString(rest)
+	return !inWord(next)
+}
+
+func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
+
+// removeReplyFallback drops the quotation that older clients put at the start of a reply.
+func removeReplyFallback(content *event.MessageEventContent) {
+	if content.RelatesTo.GetReplyTo() != "" {
+		content.Body = event.TrimReplyFallbackText(content.Body)
+		content.FormattedBody = event.TrimReplyFallbackHTML(content.FormattedBody)
+	}
+}
+
+// parseCommand reads "!word arguments". The name comes back in lower case.
+func parseCommand(text string) (name, args string, ok bool) {
+	name, ok = strings.CutPrefix(text, "!")
+	if end := strings.IndexFunc(name, unicode.IsSpace); end >= 0 {
+		name, args = name[:end], strings.TrimSpace(name[end:])
+	}
+	first, _ := utf8.DecodeRuneInString(name)
+	if !ok || !unicode.IsLetter(first) || strings.ContainsFunc(name, func(r rune) bool { return !inWord(r) && r != '-' }) {
+		return "", "", false
+	}
+	return strings.ToLower(name), args, true
+}
