@@ -28,6 +28,8 @@ type provider struct {
 }
 
 // New returns the model that options describe.
+//
+//nolint:staticcheck // max_tokens is deprecated only at OpenAI.
 func New(options model.Options) model.Provider {
 	p := &provider{
 		endpoint: wire.Endpoint{BaseURL: cmp.Or(options.BaseURL, ownService), Path: path, Header: http.Header{}, Silence: options.Silence},

@@ -1,12 +1,12 @@
 package wire
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -17,6 +17,9 @@ import (
 
 // maxSaid bounds what is kept of a provider's words for the log, in characters.
 const maxSaid = 500
+
+// errorField is not part of server-sent events, but older llama.cpp begins a stream with it.
+const errorField = "error:"
 
 // kind is a sort of failure, and how providers show it.
 type kind struct {
@@ -29,16 +32,16 @@ type kind struct {
 // kinds are tried by phrase, in this order, and then by status, since servers disagree on statuses.
 var kinds = []kind{
 	{model.Misconfigured, "the account is out of credit or over its spending limit", []int{402}, []string{
-		"insufficient_quota", "billing_error", "credit balance is too low", "usage limits", "spend_limit",
+		"insufficient_quota", "billing_error", "credit balance is too low", "api usage limits", "spend_limit",
 	}},
 	{model.TooLong, "the conversation is too long for the model", []int{413}, []string{
-		"context_length_exceeded", "exceeds the context window", // OpenAI
+		"context_length_exceeded", "exceeds the context window", "tokens must be reduced", // OpenAI
 		"prompt is too long", "exceed context limit", "request_too_large", // Anthropic
-		"exceed_context_size", "available context size", "context size has been exceeded", // llama.cpp
+		"exceed_context_size", "available context size", "context size has been exceeded", "exceed context window", // llama.cpp
 		"maximum context length", "maximum model length", // vLLM, OpenRouter, Mistral, DeepSeek
 		"prompt too long", "exceeds the context length", // Ollama
-		"exceeds the maximum number of tokens",                            // Gemini
-		"greater than the context length", "context overflows", "n_keep:", // LM Studio
+		"exceeds the maximum number of tokens",                                   // Gemini
+		"greater than the context length", "trying to keep the first", "n_keep:", // LM Studio
 		"maximum prompt length", "reduce the length of the messages", "exceeded model token limit", // xAI, Groq, Kimi
 	}},
 	{model.Misconfigured, "the model cannot use tools on this API", nil, []string{
@@ -53,7 +56,7 @@ var kinds = []kind{
 	}},
 	{model.Misconfigured, "base_url redirects elsewhere; set it to the final address", []int{301, 302, 303, 307, 308}, nil},
 	{model.Misconfigured, "base_url does not answer like a model's API", []int{200}, nil},
-	{model.Unavailable, "the provider's rate limit was reached", []int{429}, []string{"rate_limit"}},
+	{model.Unavailable, "the provider's rate limit was reached", []int{429}, []string{"rate_limit_error"}},
 	{model.Unavailable, "the provider is overloaded", []int{503, 529}, []string{"overloaded_error"}},
 	{model.Unavailable, "the provider timed out", []int{408, 409, 504}, nil},
 }
@@ -61,7 +64,8 @@ var kinds = []kind{
 // refusal is the error for a response that is not a stream.
 func refusal(response *http.Response, body []byte) error {
 	status := response.StatusCode
-	if status == http.StatusOK && isError(string(body)) {
+	body, marked := bytes.CutPrefix(body, []byte(errorField))
+	if status == http.StatusOK && (marked || isError(string(body))) {
 		status = 0
 	}
 	err := sortError(status, string(body))
@@ -71,8 +75,11 @@ func refusal(response *http.Response, body []byte) error {
 
 // isError reports whether a JSON document reports an error, in any of the shapes that servers use.
 func isError(data string) bool {
-	return strings.Contains(data, `"error"`) &&
-		(gjson.Get(data, "error").Type != gjson.Null || gjson.Get(data, "object").Str == "error")
+	if !strings.Contains(data, `"error"`) {
+		return false
+	}
+	field := gjson.Get(data, "error")
+	return field.IsObject() || field.Str != "" || gjson.Get(data, "object").Str == "error"
 }
 
 // sortError finds the cause of what a provider said. The status is zero for an error inside a 200 response.
@@ -115,8 +122,7 @@ func retryAfter(header http.Header) time.Duration {
 	if wait, err := time.ParseDuration(header.Get("Retry-After-Ms") + "ms"); err == nil {
 		return max(wait, 0)
 	}
-	if _, err := strconv.ParseFloat(value, 64); err == nil {
-		wait, _ := time.ParseDuration(value + "s")
+	if wait, err := time.ParseDuration(value + "s"); err == nil {
 		return max(wait, 0)
 	}
 	if at, err := http.ParseTime(value); err == nil {

@@ -76,7 +76,7 @@ func (e Endpoint) Stream(ctx context.Context, body any, receiver Receiver) error
 	}
 	response, err := client.Do(request)
 	if err == nil {
-		defer response.Body.Close() //nolint:errcheck // It was only read.
+		defer response.Body.Close()
 		watchdog.Reset(silence)
 		err = read(response, watched{response.Body, watchdog, silence}, receiver)
 	}
@@ -130,7 +130,7 @@ func read(response *http.Response, body io.Reader, receiver Receiver) error {
 	}
 	// Some servers answer 200 with an error or a web page, and others label their events wrongly.
 	buffered := bufio.NewReaderSize(body, maxErrorBytes)
-	if first, _ := buffered.Peek(1); bytes.ContainsAny(first, "<{[") {
+	if start, _ := buffered.Peek(len(errorField)); bytes.IndexAny(bytes.TrimSpace(start), "<{[") == 0 || string(start) == errorField {
 		said, _ := buffered.Peek(maxErrorBytes)
 		return refusal(response, said)
 	}

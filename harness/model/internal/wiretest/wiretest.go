@@ -1,0 +1,59 @@
+// Package wiretest is a scripted model server for the providers' tests.
+package wiretest
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"steward/harness/model"
+)
+
+// Request is what a Server was sent.
+type Request struct {
+	URI    string
+	Header http.Header
+	Body   string
+}
+
+// Server answers every request with the same events.
+type Server struct {
+	URL      string
+	Requests chan Request
+}
+
+// Serve starts a Server that sends one event for each piece of data.
+func Serve(t *testing.T, data ...string) Server {
+	requests := make(chan Request, 16)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		requests <- Request{r.RequestURI, r.Header, string(body)}
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprint(w, Events(data...))
+	}))
+	t.Cleanup(server.Close)
+	return Server{server.URL, requests}
+}
+
+// Events is a stream of unnamed events.
+func Events(data ...string) string {
+	var stream strings.Builder
+	for _, d := range data {
+		fmt.Fprintf(&stream, "data: %s\n\n", d)
+	}
+	return stream.String()
+}
+
+// Failure requires err to be a provider's error with the given cause.
+func Failure(t *testing.T, err error, cause model.Cause) *model.Error {
+	t.Helper()
+	var failure *model.Error
+	require.ErrorAs(t, err, &failure)
+	require.Equal(t, cause, failure.Cause, "the cause of: %v", err)
+	return failure
+}
