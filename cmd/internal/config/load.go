@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"sort"
+	"strings"
 
 	"gopkg.in/yaml.v3"
 )
@@ -40,11 +41,11 @@ func Load(path string) (*Config, error) {
 }
 
 func readFile(path string) ([]byte, error) {
-	file, err := os.Open(path) //nolint:gosec // The operator names it.
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close() //nolint:errcheck // It was only read.
+	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
 	if len(data) > maxFileBytes {
 		return nil, fmt.Errorf("%s is over the limit of %d MB", path, maxFileBytes>>20)
@@ -85,9 +86,11 @@ func documents(data []byte) ([]*yaml.Node, error) {
 // slips explain a syntax error by what its line looks like. The first that matches wins.
 var slips = []struct{ looks, message string }{
 	{`^ *\t`, "the line is indented with a tab; use spaces"},
+	{"^```", "the line is a Markdown fence; remove it and the closing one"},
+	{`\x{a0}`, "the line has a non-breaking space, as text from a web page may; type its spaces again"},
 	{`(^\s*|[:,-]\s+|[\[{,]\s*)[@*%` + "`" + `]`, `a value that starts with @, *, % or a backtick needs quotes, as in "@ann:example.org" or "*:example.org"`},
 	{`[\[{].*[^"']\$\{`, `inside brackets or braces a variable needs quotes, as in "${NAME}"`},
-	{`".*\\`, "a backslash between double quotes begins an escape; use single quotes"},
+	{`".*\\`, "a backslash between double quotes begins an escape; remove it, or keep it with single quotes"},
 	{`^[^"]*("[^"]*"[^"]*)*"[^"]*$`, "a quote is not closed; add the closing one"},
 }
 
@@ -99,6 +102,11 @@ func (r *reader) syntaxError(data []byte, cause error) error {
 		_, err := documents(bytes.Join(lines[:last+1], nil))
 		return err != nil && err.Error() == cause.Error()
 	})
+	// An open quote swallows lines up to the next quote, and the parser stumbles only there.
+	above := bytes.Join(lines[:at], nil)
+	if _, err := documents(above); err != nil && strings.HasSuffix(err.Error(), "unexpected end of stream") {
+		return r.syntaxError(above, err)
+	}
 	problem := regexp.MustCompile(`^yaml: (line \d+: )?|anchor '.*' `).ReplaceAllString(cause.Error(), "")
 	if regexp.MustCompile(`UTF-|control characters`).MatchString(problem) {
 		return r.errorOn(at+1, "the line is not plain UTF-8 text; save the file as UTF-8")

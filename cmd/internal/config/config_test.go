@@ -1,0 +1,264 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/rs/zerolog"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"steward/store/record"
+)
+
+const least = `homeserver: https://matrix.example.org
+user_id: "@steward:example.org"
+password: hunter2
+admins: ["@ann:example.org"]
+models:
+  - name: some-model
+    api_key: sk-hunter3
+`
+
+// edit is the least config with old replaced.
+func edit(old, replacement string) string { return strings.Replace(least, old, replacement, 1) }
+
+// load reads content as config.yaml in the current folder.
+func load(t *testing.T, content string) (*Config, error) {
+	require.NoError(t, os.WriteFile("config.yaml", []byte(content), 0o600))
+	return Load("config.yaml")
+}
+
+func mustLoad(t *testing.T, content string) *Config {
+	t.Helper()
+	c, err := load(t, content)
+	require.NoError(t, err)
+	return c
+}
+
+func TestDefaults(t *testing.T) {
+	dir := t.TempDir()
+	file := filepath.Join(dir, "steward.yaml")
+	require.NoError(t, os.WriteFile(file, []byte(least), 0o600))
+	c, err := Load(file)
+	require.NoError(t, err)
+	assert.Equal(t, &Config{
+		Homeserver: "https://matrix.example.org", UserID: "@steward:example.org", Password: "hunter2",
+		Admins:  []record.UserID{"@ann:example.org"},
+		Models:  []Model{{Name: "some-model", Provider: OpenAI, APIKey: "sk-hunter3", ContextTokens: 128000, SilenceTimeout: 5 * time.Minute}},
+		DataDir: filepath.Join(dir, "data"), Timezone: Zone{time.UTC}, BusyMode: record.ModeQueue,
+		Patience: Patience{After: 300 * time.Millisecond}, NoticeEvery: 10 * time.Second,
+		Heartbeat: Heartbeat{30 * time.Minute}, LogLevel: zerolog.InfoLevel,
+		file: file, secrets: []string{"hunter2", "sk-hunter3"},
+	}, c)
+}
+
+func TestEveryKey(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("HOME", "/home/ann")
+	c := mustLoad(t, edit("password: hunter2", "access_token: syt_1")+`
+  - {name: 4, provider: anthropic, base_url: "http://[::1]:8080/", api_key: "", context_tokens: 32_000, max_tokens: 0900, silence_timeout: 1h 30m}
+users: ["*:example.org", "@Bob:localhost:8448"]
+home_room: "!NoServerPart"
+data_dir: ~/steward/
+timezone: Europe/Berlin
+busy_mode: Steer
+patience: off
+notice_every: 2d
+heartbeat: {every: 50ms}
+log_level: DEBUG
+`)
+	assert.Equal(t, "Europe/Berlin", c.Timezone.String())
+	assert.Equal(t, []string{"syt_1", "sk-hunter3"}, c.Secrets())
+	assert.Equal(t, &Config{
+		Homeserver: c.Homeserver, UserID: c.UserID, AccessToken: "syt_1", Admins: c.Admins,
+		Users: []string{"*:example.org", "@Bob:localhost:8448"}, HomeRoom: "!NoServerPart",
+		Models: []Model{c.Models[0], {
+			Name: "4", Provider: Anthropic, BaseURL: "http://[::1]:8080", ContextTokens: 32000, MaxTokens: 900, SilenceTimeout: 90 * time.Minute,
+		}},
+		DataDir: "/home/ann/steward", Timezone: c.Timezone, BusyMode: record.ModeSteer, Patience: Patience{Off: true},
+		NoticeEvery: 48 * time.Hour, Heartbeat: Heartbeat{50 * time.Millisecond}, LogLevel: zerolog.DebugLevel,
+		file: c.File(), secrets: c.Secrets(),
+	}, c)
+}
+
+func TestAsPeopleTypeIt(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("HOST", "example.org")
+	t.Setenv("KEY", "sk-hunter3\n")
+	want := mustLoad(t, least)
+	for name, content := range map[string]string{
+		"CRLF":             strings.ReplaceAll(least, "\n", "\r\n"),
+		"byte-order mark":  "\ufeff" + least,
+		"document markers": "---\n" + least + "---\n",
+		"trailing slash":   edit("matrix.example.org", "matrix.example.org/"),
+		"no scheme":        edit("https://", ""),
+		"one admin":        edit(`["@ann:example.org"]`, `'@ann:example.org '`),
+		"one model":        edit("  - name", "    name"),
+		"empty section":    least + "heartbeat:\n  # every: 1h\n",
+		"variables":        strings.NewReplacer("example.org", "${HOST}", "sk-hunter3", "${KEY}").Replace(least),
+		"lower-case utc":   least + "timezone: utc",
+		"JSON": "{\n\t" + `"homeserver":"https://matrix.example.org","user_id":"@steward:example.org","password":"hunter2",` +
+			`"admins":["@ann:example.org"],"models":[{"name":"some-model","api_key":"sk-hunter3","context_tokens":128000}]}`,
+	} {
+		t.Run(name, func(t *testing.T) { assert.Equal(t, want, mustLoad(t, content)) })
+	}
+}
+
+func TestOff(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, off := range []string{"off", "OFF", "no", "false", `"off"`} {
+		assert.Equal(t, Patience{Off: true}, mustLoad(t, least+"patience: "+off).Patience)
+		assert.Zero(t, mustLoad(t, least+"heartbeat: {every: "+off+"}").Heartbeat.Every)
+		assert.Zero(t, mustLoad(t, least+"heartbeat: "+off).Heartbeat.Every)
+	}
+	assert.Equal(t, Patience{}, mustLoad(t, least+"patience: 0").Patience)
+	assert.Empty(t, mustLoad(t, least+"users:").Users)
+}
+
+func TestAPasswordStaysAsItIs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, password := range []string{"0123", "no", "1e3", "2024-01-01", "pa$$word$", "$HOME", "a${", "a#b"} {
+		assert.Equal(t, password, mustLoad(t, edit("hunter2", password)).Password)
+	}
+	for _, password := range []string{"null", " x ", "${OTHER}", "x\nadmins: [\"@eve:evil.org\"]"} {
+		t.Setenv("PASSWORD", password)
+		c := mustLoad(t, edit("hunter2", "${PASSWORD}"))
+		assert.Equal(t, password, c.Password)
+		assert.Contains(t, c.Secrets(), password)
+	}
+}
+
+func TestMistakesNameLineCauseAndCure(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("EMPTY", "")
+	const admins = `["@ann:example.org"]`
+	for _, c := range []struct{ content, want string }{
+		{"# nothing\n", "1: the file has no settings"},
+		{"hello", "1: keys and values belong here"},
+		{least + "---\nusers: []", "9: a second YAML document"},
+		{edit("password", "pasword"), `3: unknown key "pasword"; the nearest known key is password`},
+		{edit("api_key", "apiKey"), `7: unknown key "apiKey"; the nearest known key is api_key`},
+		{edit("    api_key", "api_key"), "7: api_key belongs under models"},
+		{least + "    users: []", "8: users belongs at the top level"},
+		{least + "heartbeat.every: 1h", "8: every belongs under heartbeat"},
+		{least + "  - {name: m, api_key:sk-hunter3}", `8: unknown key that starts with "api_key:"; put a space`},
+		{least + "admins: []", "8: admins is already set on line 4"},
+		{edit("  - name", "\t- name"), "6: the line is indented with a tab"},
+		{edit("    api_key", "\tapi_key"), "7: the line is indented with a tab"},
+		{"```yaml\n" + least + "```", "1: the line is a Markdown fence"},
+		{edit("password: ", "password:\u00a0"), "3: the line has a non-breaking space"},
+		{edit("    api_key", "   api_key"), "7: this is not valid YAML"},
+		{edit("password: ", "password:"), "3: this is not valid YAML"},
+		{edit("hunter2", `"hunter2`), "3: a quote is not closed"},
+		{edit("hunter2", `"hunter2\q"`), "3: a backslash"},
+		{edit("hunter2", "hunter2\xe9x"), "3: the line is not plain UTF-8"},
+		{edit(`"@steward:example.org"`, "@steward:example.org"), "2: a value that starts with @"},
+		{"user_id: @steward:example.org", "1: a value that starts with @"},
+		{edit(admins, "[@ann:example.org]"), "4: a value that starts with @"},
+		{edit(admins, "\n  - @ann:example.org"), "5: a value that starts with @"},
+		{least + "users: [*:example.org]", "8: a value that starts with @, *"},
+		{edit("hunter2", "*hunter2"), "3: a value that starts with @, *"},
+		{edit("hunter2", "!hunter2"), "3: password: a value that starts with ! needs quotes"},
+		{edit("hunter2", "&hunter2"), "3: password: the value is empty"},
+		{least + "home_room: !abc:example.org\ntimezone: UTC", "8: home_room: a value that starts with ! needs quotes"},
+		{least + "home_room: #ops:example.org\ntimezone: UTC", "8: home_room: the value is empty; give one or remove the key, and put a value that starts with # in quotes"},
+		{least + `home_room: ""`, "8: home_room: the value is empty"},
+		{least + "home_room: ops", `8: home_room: "ops" is not a room`},
+		{least + "  - {name: m, api_key: ${KEY}}", "8: inside brackets or braces a variable needs quotes"},
+		{edit("hunter2", "${STEWARD_UNSET}"), "3: password: the environment variable STEWARD_UNSET is not set"},
+		{edit("hunter2", "${EMPTY:-hunter2}"), "3: password: a variable cannot have a default"},
+		{least + "data_dir: ${EMPTY}", "8: data_dir: the value is empty"},
+		{edit("hunter2", "${EMPTY}"), "2: user_id: the account has neither a password nor an access_token"},
+		{edit("hunter2", "[hunter2]"), "3: password: one value belongs here"},
+		{least + "access_token: hunter4", "8: access_token: password is set too"},
+		{edit("homeserver", "#"), "2: homeserver is missing"},
+		{edit(admins, "[]"), "1: admins is missing"},
+		{edit(admins, ""), "4: admins[0]: the value is empty"},
+		{edit(admins, `"@ann:example.org, @bob:example.org"`), "4: admins[0]: \"@ann:example.org, @bob:example.org\" is not a user id"},
+		{edit(admins, `"*:example.org"`), `4: admins[0]: "*:example.org" is not a user id`},
+		{least + `users: ["@bob:example.org", "*"]`, `8: users[1]: "*" is not a user id or a server`},
+		{edit("https://", "ftp://"), "1: homeserver: the value is not a web address"},
+		{edit("https://", "https:/"), "1: homeserver: the value is not a web address"},
+		{edit("https://", "https://ann:hunter2@"), "1: homeserver: the address has a user name or password"},
+		{least + "    base_url: localhost:11434", "8: models[0].base_url: the value is not a web address"},
+		{least + "    provider: ollama", "8: models[0].provider: the value is not known; use one of openai, anthropic"},
+		{least + "    context_tokens: 128k", "8: models[0].context_tokens: the value is not a whole number"},
+		{least + "    max_tokens: 128000", "8: models[0].max_tokens: it leaves no room"},
+		{edit("sk-hunter3", "sk-hunter3…"), "7: models[0].api_key: it has a line break or a character"},
+		{least + "  - name: other", "8: models[1]: the model has no api_key"},
+		{least + "  - api_key: k", "8: models[1]: name is missing"},
+		{least + "  - other", `8: models[1]: keys and values belong here; write them as "name: ..."`},
+		{least + "  - {name: some-model, api_key: k}", "8: models[1].name: an earlier model has this name"},
+		{least + "timezone: Berlin", `8: timezone: "Berlin" is not a known time zone`},
+		{least + "patience: 300", "8: patience: the value is not a duration"},
+		{least + "notice_every: -1s", "8: notice_every: the value is not a duration"},
+		{least + "heartbeat:\n  every: 0s", "9: heartbeat.every: the duration is zero; write a longer one, as in 30s, or off"},
+		{least + "heartbeat: yes", "8: heartbeat.every: the value is not a duration"},
+	} {
+		t.Run(c.want, func(t *testing.T) {
+			_, err := load(t, c.content)
+			require.ErrorContains(t, err, "config.yaml:"+c.want)
+			assert.NotContains(t, err.Error(), "hunter")
+		})
+	}
+}
+
+func TestAFileThatCannotBeRead(t *testing.T) {
+	t.Chdir(t.TempDir())
+	_, err := Load("config.yaml")
+	assert.ErrorContains(t, err, "config.yaml: no such file or directory; copy config.example.yaml")
+	_, err = load(t, strings.Repeat("#", maxFileBytes+1))
+	assert.ErrorContains(t, err, "over the limit of 1 MB")
+}
+
+func TestASectionNeedsOnlyItsStruct(t *testing.T) {
+	type server struct {
+		Enabled bool              `yaml:"enabled" default:"true"`
+		Env     map[string]string `yaml:"env" form:"password"`
+	}
+	var out struct {
+		Servers map[string]server `yaml:"servers"`
+	}
+	r := newReader("f", "/")
+	require.NoError(t, r.decode([]byte("servers: {a: &a {env: {KEY: 0123}}, b: {enabled: off}, c: *a}"), &out))
+	a := server{true, map[string]string{"KEY": "0123"}}
+	assert.Equal(t, map[string]server{"a": a, "b": {}, "c": a}, out.Servers)
+	assert.Contains(t, r.secrets, "0123")
+	assert.ErrorContains(t, r.decode([]byte("servers: {a: {enabled: maybe}}"), &out), "f:1: servers.a.enabled: the value is not of type bool")
+}
+
+func repositoryFile(t *testing.T, path string) string {
+	data, err := os.ReadFile(filepath.Join("../../..", path))
+	require.NoError(t, err)
+	return string(data)
+}
+
+func TestTheExampleShowsTheDefaults(t *testing.T) {
+	example := repositoryFile(t, "config.example.yaml")
+	t.Chdir(t.TempDir())
+	t.Setenv("STEWARD_PASSWORD", "hunter2")
+	t.Setenv("MODEL_KEY", "sk-hunter3")
+	assert.Equal(t, mustLoad(t, least+"users: []"), mustLoad(t, example))
+}
+
+func TestTheReferenceHasEveryKeyAndNoOther(t *testing.T) {
+	var documented []string
+	keys, _, _ := strings.Cut(repositoryFile(t, "docs/configuration.md"), "## Values")
+	for _, row := range regexp.MustCompile("(?m)^\\| `(.+?)`").FindAllStringSubmatch(keys, -1) {
+		documented = append(documented, row[1])
+	}
+	assert.ElementsMatch(t, paths(key{typ: reflect.TypeFor[Config]()}), documented)
+}
+
+func TestEveryBusyModeCanBeSet(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, mode := range record.Modes {
+		assert.Equal(t, mode, mustLoad(t, least+"busy_mode: "+string(mode)).BusyMode)
+	}
+}
