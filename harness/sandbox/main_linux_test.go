@@ -47,7 +47,7 @@ var acts = map[string]func(args []string) error{
 	},
 	"wide-socket": func([]string) error {
 		_, _, errno := unix.Syscall(unix.SYS_SOCKET, ^uintptr(0)&^0xffffffff|unix.AF_INET, unix.SOCK_STREAM, 0)
-		return fmt.Errorf("errno %d", errno)
+		return fmt.Errorf("errno %d", int(errno))
 	},
 	"io_uring": func([]string) error {
 		_, _, errno := unix.Syscall(unix.SYS_IO_URING_SETUP, 0, 0, 0)

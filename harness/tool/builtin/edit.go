@@ -21,33 +21,25 @@ func (f *files) edit(_ context.Context, _ tool.Call, args editArgs) (tool.Result
 	if args.OldText == "" || args.NewText == nil {
 		return tool.Result{}, errors.New("give both old_text, which cannot be empty, and new_text; write_file makes a new file")
 	}
-	at, err := f.workspace.locate(args.Path)
-	if err != nil {
-		return tool.Result{}, err
-	}
-	defer at.Close()
-	f.changing.Lock()
-	defer f.changing.Unlock()
-	file, _, err := at.open()
-	if err != nil {
-		return tool.Result{}, err
-	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxChanged+1))
-	if err != nil {
-		return tool.Result{}, err
-	}
-	if max(len(content), len(*args.NewText)) > maxChanged {
-		return tool.Result{}, errTooLarge
-	}
-	edited, line, err := replaceOnce(string(content), args.OldText, *args.NewText)
-	if err == nil {
-		err = at.write(edited)
-	}
-	if err != nil {
-		return tool.Result{}, fmt.Errorf("%s is unchanged: %w", at.name, err)
-	}
-	return tool.Result{Text: fmt.Sprintf("Edited %s at line %d.", at.name, line)}, nil
+	return f.change(args.Path, func(at place) (string, error) {
+		file, _, err := at.open()
+		if err != nil {
+			return "", err
+		}
+		defer file.Close()
+		content, err := io.ReadAll(io.LimitReader(file, maxChanged+1))
+		if err != nil {
+			return "", err
+		}
+		if max(len(content), len(*args.NewText)) > maxChanged {
+			return "", errTooLarge
+		}
+		edited, line, err := replaceOnce(string(content), args.OldText, *args.NewText)
+		if err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("Edited %s at line %d.", at.name, line), at.write(edited)
+	})
 }
 
 // replaceOnce takes CRLF and LF as the same. The new text gets the line end that is used where it goes,
@@ -60,7 +52,7 @@ func replaceOnce(content, oldText, newText string) (edited string, line int, err
 	case first < 0 && strings.Contains(withoutSpace(plain), withoutSpace(oldText)):
 		return "", 0, errors.New("old_text is there only with other spaces, tabs or line breaks; copy it exactly")
 	case first < 0:
-		return "", 0, errors.New("old_text is not in it; read the file again and copy the text exactly")
+		return "", 0, errors.New("old_text is not in the file; read it again and copy the text exactly")
 	case first != last:
 		return "", 0, fmt.Errorf("old_text occurs %d times, first at line %d and last at line %d; include more of the text around it",
 			max(strings.Count(plain, oldText), 2), lineAt(first), lineAt(last)) // Count misses those that overlap.

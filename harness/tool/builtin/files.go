@@ -20,7 +20,7 @@ var errTooLarge = fmt.Errorf("the file tools change files of up to %d MiB: use s
 type files struct {
 	workspace workspace
 	masker    *secret.Masker
-	changing  sync.Mutex // so that edits made side by side do not undo each other
+	changing  sync.Mutex
 }
 
 // Files are read_file, write_file and edit_file, which cannot leave dir. Secrets are masked before a file is paged.
@@ -61,15 +61,23 @@ func (f *files) write(_ context.Context, _ tool.Call, args writeArgs) (tool.Resu
 	if len(*args.Content) > maxChanged {
 		return tool.Result{}, errTooLarge
 	}
-	at, err := f.workspace.locate(args.Path)
+	return f.change(args.Path, func(at place) (string, error) {
+		return fmt.Sprintf("Wrote %d bytes to %s.", len(*args.Content), at.name), at.write(*args.Content)
+	})
+}
+
+// change makes one change at a time, so that edits made side by side do not undo each other.
+func (f *files) change(path string, apply func(place) (report string, err error)) (tool.Result, error) {
+	at, err := f.workspace.locate(path)
 	if err != nil {
 		return tool.Result{}, err
 	}
 	defer at.Close()
 	f.changing.Lock()
 	defer f.changing.Unlock()
-	if err := at.write(*args.Content); err != nil {
-		return tool.Result{}, err
+	report, err := apply(at)
+	if err != nil {
+		return tool.Result{}, fmt.Errorf("nothing was changed: %w", err)
 	}
-	return tool.Result{Text: fmt.Sprintf("Wrote %d bytes to %s.", len(*args.Content), at.name)}, nil
+	return tool.Result{Text: report}, nil
 }

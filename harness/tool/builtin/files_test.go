@@ -82,7 +82,7 @@ func TestEdit(t *testing.T) {
 		{content: "a\nb\na\na", from: "a", failure: "3 times, first at line 1 and last at line 4"},
 		{content: "aaa", from: "aa", failure: "2 times"},
 		{content: "\tif a {", from: "  if a {", failure: "other spaces"},
-		{content: "a", from: "b", failure: "not in it"},
+		{content: "a", from: "b", failure: "not in the file"},
 		{content: "a", from: "", failure: "cannot be empty"},
 		{content: "b" + strings.Repeat("a", maxChanged), from: "b", failure: "8 MiB"},
 	} {

@@ -1,0 +1,34 @@
+package builtin
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ReadText reads a file of the workspace dir that people write for the model. Commands can replace such a file by
+// a link or a pipe, so it is opened as the file tools open one. If it is missing, the error is fs.ErrNotExist.
+func ReadText(dir, name string, maxBytes int) (string, error) {
+	if _, err := os.Lstat(filepath.Join(dir, name)); err != nil {
+		return "", err
+	}
+	place, err := workspace(dir).locate(name)
+	if err != nil {
+		return "", err
+	}
+	defer place.Close()
+	file, info, err := place.open()
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	if info.Size() > int64(maxBytes) {
+		return "", fmt.Errorf("%s is over the limit of %d KB", name, maxBytes>>10)
+	}
+	data, err := io.ReadAll(transform.NewReader(io.LimitReader(file, int64(maxBytes)), unicode.BOMOverride(transform.Nop)))
+	return printable(data), err
+}
