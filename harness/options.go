@@ -17,7 +17,7 @@ type Options struct {
 	Runtime     agent.Runtime
 	Location    *time.Location
 	Admins      []record.UserID
-	Users       []record.UserID // an id, or "*:server" for everyone on that server
+	Users       []string // an id, or "*:server" for everyone on that server
 	Secrets     *secret.Masker
 }
 
@@ -26,7 +26,7 @@ func (o *Options) rights(user record.UserID) record.Rights {
 	switch {
 	case slices.Contains(o.Admins, user):
 		return record.Admin
-	case slices.Contains(o.Users, user), slices.Contains(o.Users, record.UserID("*:"+server)):
+	case slices.Contains(o.Users, string(user)), slices.Contains(o.Users, "*:"+server):
 		return record.User
 	}
 	return record.Stranger

@@ -89,7 +89,7 @@ func (d *decider) cancel(o record.Origin, text string) {
 			d.abandon()
 		}
 		if t.ID == d.conv.Serving || t.Shared { // the model has seen it
-			d.note(t.ID, cancelledNote(t))
+			d.note(t.ID, cancelledNote(t, d.prompt(t)))
 		}
 		d.end(t, record.Cancelled)
 	}

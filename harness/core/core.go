@@ -82,7 +82,8 @@ type decider struct {
 	lastTurn  record.TurnID
 	lastCall  record.CallID
 
-	out Decision
+	askingAgain bool // a model call has just been abandoned for a waiting person
+	out         Decision
 }
 
 func newDecider(view record.View, policy Policy, now time.Time) *decider {

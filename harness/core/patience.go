@@ -21,6 +21,7 @@ func (d *decider) hurry() {
 	// A background turn's model call has had no effect yet, so it can be asked again with the question in it.
 	if d.asking() && !foreground(t.Origin) && !d.conv.Protected && d.nextForeground() != nil && d.patienceSpent(d.conv.AskedAt) {
 		d.abandon()
+		d.askingAgain = true
 	}
 }
 

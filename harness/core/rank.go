@@ -13,7 +13,7 @@ func (d *decider) next() *record.Turn {
 	if t := d.serving(); t != nil && standalone(t.Origin) {
 		return t
 	}
-	if d.starving() {
+	if d.starving() && !d.askingAgain { // work that was not starving when its call began has not starved during it
 		d.conv.Protected = true
 		return d.nextBackground(true)
 	}
@@ -88,8 +88,7 @@ func (d *decider) question(head *record.Input) []*record.Input {
 func (d *decider) resume(t *record.Turn, joiners []*record.Input) *record.Turn {
 	d.hear(t, every(d.inputs, func(in *record.Input) bool { return queued(in) && in.Resumes == t.ID }))
 	if t.ID != d.conv.Serving {
-		opener := first(d.inputs, func(in *record.Input) bool { return in.Turn == t.ID })
-		d.say(t, resumingNote(t, opener.Text))
+		d.say(t, resumingNote(t, d.prompt(t)))
 	}
 	d.hear(t, joiners)
 	t.Aside = false

@@ -63,6 +63,9 @@ func (e Replied) apply(d *decider) {
 	case strings.TrimSpace(entry.Text) == "":
 		d.endWithoutText(t)
 		d.limitSteps(t)
+		if t.Outcome == record.Silent { // with no reply behind it, its prompt would read as still standing
+			d.note(t.ID, endedNote)
+		}
 	default:
 		d.out.Entries = append(d.out.Entries, entry)
 		d.post(t.Origin, answerText(entry.Text, e.CutOff))
@@ -77,8 +80,7 @@ func (e Replied) apply(d *decider) {
 func (d *decider) continueLater(t *record.Turn) {
 	origin := t.Origin
 	origin.Kind, origin.Traits = record.Continuation, 0
-	opener := first(d.inputs, func(in *record.Input) bool { return in.Turn == t.ID })
-	d.enqueue(record.Input{Origin: origin, Text: continuationText(t.Sender, opener.Text)})
+	d.enqueue(record.Input{Origin: origin, Text: continuationText(t.Sender, d.prompt(t))})
 }
 
 // limitSteps ends a turn that has used its last step.

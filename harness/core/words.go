@@ -13,6 +13,7 @@ const (
 	steeredNote   = "[The background work is paused and will resume by itself. Answer only the message below.]"
 	answerNowNote = "[Answer now with what you have. You can finish the work afterwards.]"
 	nudgeNote     = "[An answer is owed. Give it now, as text.]"
+	endedNote     = "[That background work has ended.]"
 	failedNote    = "[The work above ended in an error, and that was reported. Take it up again only if asked.]"
 
 	notStartedResult = "Not started. Call it again if it is still needed."
@@ -52,9 +53,9 @@ func continuationText(sender record.UserID, prompt string) string {
 	return fmt.Sprintf("Finish what is left of the request of %s: %q", sender, Excerpt(prompt))
 }
 
-func cancelledNote(t *record.Turn) string {
+func cancelledNote(t *record.Turn, prompt string) string {
 	if foreground(t.Origin) {
-		return fmt.Sprintf("[%s cancelled that request. Do no more for it.]", t.Sender)
+		return fmt.Sprintf("[%s cancelled the request %q. Do no more for it.]", t.Sender, Excerpt(prompt))
 	}
 	return fmt.Sprintf("[The background work (%s) was stopped. Do no more for it.]", t.Kind)
 }

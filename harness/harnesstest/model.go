@@ -19,7 +19,9 @@ const Patience = 300 * time.Millisecond
 type Model func(context.Context, model.Request) (model.Reply, error)
 
 // Complete implements model.Provider.
-func (m Model) Complete(ctx context.Context, req model.Request) (model.Reply, error) { return m(ctx, req) }
+func (m Model) Complete(ctx context.Context, req model.Request) (model.Reply, error) {
+	return m(ctx, req)
+}
 
 // Options returns the default options, with a scripted model and these admins.
 func Options(m Model, admins ...record.UserID) harness.Options {

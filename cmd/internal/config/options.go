@@ -1,0 +1,59 @@
+package config
+
+import (
+	"path/filepath"
+
+	"steward/bot"
+	"steward/harness"
+	"steward/harness/agent"
+	"steward/harness/core"
+	"steward/harness/model"
+	"steward/harness/model/anthropic"
+	"steward/harness/model/openai"
+	"steward/harness/sandbox"
+	"steward/harness/secret"
+)
+
+// Workspace is the folder that the tools work in.
+func (c *Config) Workspace() string { return filepath.Join(c.DataDir, "workspace") }
+
+// Masker masks every configured secret.
+func (c *Config) Masker() *secret.Masker { return secret.New(c.secrets...) }
+
+// BotOptions are the options of package bot.
+func (c *Config) BotOptions() bot.Options {
+	return bot.Options{
+		Homeserver: c.Homeserver, UserID: c.UserID, Password: c.Password, AccessToken: c.AccessToken,
+		HomeRoom: c.HomeRoom, NoticeEvery: c.NoticeEvery,
+	}
+}
+
+// HarnessOptions are the options of package harness.
+func (c *Config) HarnessOptions() harness.Options {
+	return harness.Options{
+		Policy:   core.Policy{Mode: c.BusyMode, Patience: c.Patience.After, PatienceOff: c.Patience.Off},
+		Runtime:  c.Models[0].runtime(),
+		Location: c.Timezone.Location,
+		Admins:   c.Admins,
+		Users:    c.Users,
+		Secrets:  c.Masker(),
+	}
+}
+
+// SandboxOptions are the options of package sandbox.
+func (c *Config) SandboxOptions() sandbox.Options {
+	return sandbox.Options{
+		Workspace: c.Workspace(), Home: filepath.Join(c.DataDir, "home"), Hidden: []string{c.file, c.DataDir},
+	}
+}
+
+func (m Model) runtime() agent.Model {
+	connect := openai.New
+	if m.Provider == Anthropic {
+		connect = anthropic.New
+	}
+	provider := connect(model.Options{
+		Name: m.Name, BaseURL: m.BaseURL, APIKey: m.APIKey, MaxTokens: m.MaxTokens, Silence: m.SilenceTimeout,
+	})
+	return agent.Model{Name: m.Name, Provider: provider, ContextTokens: m.ContextTokens}
+}

@@ -1,0 +1,70 @@
+// Steward is an always-on AI agent that lives in Matrix rooms.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	_ "time/tzdata" // a small container has no time zones
+)
+
+// version is set by the build.
+var version = "unknown"
+
+const usage = `Usage: steward COMMAND [--config FILE]
+
+  run       serve until stopped
+  version   print the version
+
+The config file is config.yaml, unless --config names another.
+`
+
+var errUsage = errors.New("wrong usage")
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	switch err := dispatch(ctx, os.Args[1:]); {
+	case errors.Is(err, flag.ErrHelp):
+		fmt.Print(usage)
+	case errors.Is(err, errUsage):
+		fmt.Fprintf(os.Stderr, "steward: %v\n\n%s", err, usage)
+		os.Exit(2)
+	case err != nil:
+		fmt.Fprintln(os.Stderr, "steward:", err)
+		os.Exit(1)
+	}
+}
+
+func dispatch(ctx context.Context, args []string) error {
+	flags := flag.NewFlagSet("steward", flag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	configFile := flags.String("config", "config.yaml", "")
+	showVersion := flags.Bool("version", false, "")
+	var words []string
+	for err := flags.Parse(args); err != nil || flags.NArg() > 0; err = flags.Parse(flags.Args()[1:]) {
+		if err != nil {
+			return fmt.Errorf("%w: %w", errUsage, err)
+		}
+		words = append(words, flags.Arg(0))
+	}
+	switch command := strings.Join(words, " "); {
+	case command == "run":
+		return run(ctx, *configFile)
+	case command == "version" || *showVersion:
+		fmt.Println("steward", version)
+		return nil
+	case command == "help":
+		return flag.ErrHelp
+	case command == "":
+		return fmt.Errorf("%w: name a command", errUsage)
+	default:
+		return fmt.Errorf("%w: there is no command %q", errUsage, command)
+	}
+}

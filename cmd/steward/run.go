@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"time"
+
+	"github.com/mattn/go-isatty"
+	"github.com/rs/zerolog"
+	"golang.org/x/sync/errgroup"
+
+	"steward/bot"
+	"steward/cmd/internal/config"
+	"steward/harness"
+	"steward/harness/sandbox"
+	"steward/harness/schedule"
+	"steward/harness/secret"
+	"steward/harness/tool/builtin"
+	"steward/store"
+	"steward/store/record"
+)
+
+// run serves until ctx ends.
+func run(ctx context.Context, configFile string) error {
+	if err := bot.CheckBuild(); err != nil {
+		return err
+	}
+	cfg, err := config.Load(configFile)
+	if err != nil {
+		return err
+	}
+	log := newLogger(cfg.LogLevel, cfg.Masker())
+	if err := serve(log.WithContext(ctx), cfg); err != nil {
+		return errors.New(cfg.Masker().Mask(err.Error()))
+	}
+	log.Info().Msg("Stopped")
+	return nil
+}
+
+func serve(ctx context.Context, cfg *config.Config) (err error) {
+	db, err := store.Open(cfg.DataDir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, db.Close()) }()
+	box, err := sandbox.New(cfg.SandboxOptions())
+	if err != nil {
+		return err
+	}
+	zerolog.Ctx(ctx).Info().Str("version", version).Str("data", cfg.DataDir).Str("sandbox", string(box.Mode())).Msg("Starting")
+
+	h := harness.New(db, cfg.HarnessOptions(), tools(cfg, box), schedule.Heartbeat(cfg.Workspace(), cfg.Heartbeat.Every))
+	b := bot.New(h, cfg.BotOptions())
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return h.Run(ctx) })
+	group.Go(func() error { return b.Run(ctx) })
+	return group.Wait()
+}
+
+// tools is the built-in tools, each with the rights that it takes.
+func tools(cfg *config.Config, box *sandbox.Sandbox) harness.Feature {
+	offers := []harness.Offer{{Tool: builtin.Shell(box, cfg.Masker()), Rights: record.Admin}}
+	for _, t := range builtin.Files(cfg.Workspace(), cfg.Masker()) {
+		offers = append(offers, harness.Offer{Tool: t, Rights: record.Admin})
+	}
+	return harness.Feature{
+		Tools:  append(offers, harness.Offer{Tool: builtin.Silent(), Rights: record.User}),
+		Status: func(*harness.Tx) (string, error) { return "Sandbox: " + string(box.Mode()), nil },
+	}
+}
+
+// newLogger writes JSON to standard error, or readable lines if that is a terminal.
+func newLogger(level zerolog.Level, secrets *secret.Masker) zerolog.Logger {
+	var out io.Writer = os.Stderr
+	if isatty.IsTerminal(os.Stderr.Fd()) {
+		out = zerolog.ConsoleWriter{Out: out, TimeFormat: time.TimeOnly}
+	}
+	return zerolog.New(zerolog.SyncWriter(secrets.Writer(out))).Level(level).With().Timestamp().Logger()
+}

@@ -1,0 +1,16 @@
+package core_test
+
+import (
+	"flag"
+	"testing"
+
+	"steward/harness/harnesstest"
+)
+
+var seeds = flag.Uint64("seeds", 1500, "how many seeds to simulate")
+
+func TestSimulation(t *testing.T) {
+	for seed := range *seeds {
+		harnesstest.SimulateCore(t, seed)
+	}
+}

@@ -1,0 +1,249 @@
+package harnesstest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"steward/harness/core"
+	"steward/store/record"
+)
+
+// observation is a move, and all that can be seen of what followed.
+type observation struct {
+	move
+	news
+	before, after record.View
+	pending       []*ask
+	now           time.Time
+}
+
+// audit checks the promises. It keeps its own account of what is owed, and does not trust the core's.
+type audit struct {
+	policy   core.Policy
+	asks     []*ask          // all so far
+	started  map[string]bool // by name
+	owed     []record.Input  // foreground messages that have had no outcome
+	lastSeen record.InputID
+
+	stepAt   time.Time            // when the current model call or tool call began
+	fedAt    time.Time            // when background work last had a step, or the harness started
+	hungry   map[string]time.Time // since when each piece of background work could have had one
+	starving *ask                 // the model call that is owed to it
+	dropped  int                  // requests up to this one need not be extended, since a refusal came after them
+}
+
+func newAudit() *audit { return &audit{started: map[string]bool{}} }
+
+func must(holds bool, format string, args ...any) {
+	if !holds {
+		panic(fmt.Sprintf(format, args...))
+	}
+}
+
+func (a *audit) check(o observation) {
+	must(len(o.pending) <= 1, "one conversation has two model calls")
+	a.asks = append(a.asks, o.asked...)
+	if len(o.asked)+len(o.started) > 0 {
+		a.stepAt = o.now
+	}
+	if o.refused {
+		a.dropped = o.answered.number
+	}
+	a.checkOutcomes(o)
+	a.checkStarvation(o)
+	a.checkTools(o)
+	a.checkPatience(o)
+	for _, asked := range o.asked {
+		must(turnOf(o.after, asked.turn.ID) != nil, "promise 1: a model call for a turn that is not stored")
+		a.checkRank(o, asked)
+		a.checkRequest(asked)
+	}
+	idle := len(o.pending) == 0 && running(o.after) == nil
+	for _, t := range o.after.Turns {
+		must(!idle || t.Aside, "turn %d could take a step, and nothing runs", t.ID)
+		must(!t.Aside || !t.Traits.Has(record.Standalone), "promise 6: a run is set aside")
+	}
+	for _, in := range o.after.Inputs {
+		must(!idle || in.Turn != 0 || !in.Traits.Has(record.Steerable), "promise 4: %s waits, and nothing runs", in.Text)
+	}
+}
+
+func turnOf(v record.View, id record.TurnID) *record.Turn {
+	if i := slices.IndexFunc(v.Turns, func(t record.Turn) bool { return t.ID == id }); i >= 0 {
+		return &v.Turns[i]
+	}
+	return nil
+}
+
+func running(v record.View) *record.Call {
+	if i := slices.IndexFunc(v.Calls, func(c record.Call) bool { return c.State == record.Running }); i >= 0 {
+		return &v.Calls[i]
+	}
+	return nil
+}
+
+func background(o record.Origin) bool { return !o.Traits.Has(record.Foreground) }
+
+// waitingChat returns the queued messages, the next to run first.
+func waitingChat(v record.View) []record.Input {
+	var refused, others []record.Input
+	for _, in := range v.Inputs {
+		switch {
+		case in.Turn != 0 || !in.Traits.Has(record.Steerable):
+		case in.Refused:
+			refused = append(refused, in)
+		default:
+			others = append(others, in)
+		}
+	}
+	return append(refused, others...)
+}
+
+// checkOutcomes is promise 5: a message leaves the books with exactly one outcome, at its own address.
+func (a *audit) checkOutcomes(o observation) {
+	for _, in := range o.after.Inputs {
+		if in.ID > a.lastSeen && in.Kind != record.Result && !background(in.Origin) {
+			a.owed = append(a.owed, in)
+		}
+	}
+	a.lastSeen = o.after.LastInput
+	var ended []record.Input
+	a.owed = slices.DeleteFunc(a.owed, func(in record.Input) bool {
+		gone := !slices.ContainsFunc(o.after.Inputs, func(other record.Input) bool { return other.ID == in.ID })
+		if gone {
+			ended = append(ended, in)
+		}
+		return gone
+	})
+	for _, post := range o.posted {
+		byModel := o.answered != nil && post.Text == replyText(o.answered)
+		if byModel {
+			must(post.Address == o.answered.turn.Address, "promise 5: %s went to another address", post.Text)
+		}
+		if post.Kind == record.Remark || byModel && background(o.answered.turn.Origin) || strings.Contains(post.Text, "ackground work") {
+			continue
+		}
+		last := slices.IndexFunc(ended, func(in record.Input) bool { return in.Event == post.ReplyTo })
+		must(last >= 0, "promise 5: %q is an outcome for %s, which is owed none", post.Text, post.ReplyTo)
+		question := ended[last]
+		must(question.Address == post.Address, "promise 5: the outcome of %s is at another address", question.Text)
+		ended = slices.DeleteFunc(ended, func(in record.Input) bool {
+			covered := in.ID == question.ID || in.Traits.Has(record.Steerable) && in.Sender == question.Sender &&
+				in.Address == question.Address && turnBefore(o, in) == turnBefore(o, question)
+			must(!covered || !byModel || holds(o.answered, in.Text), "promise 5: %s is answered by a call that did not hold it", in.Text)
+			return covered
+		})
+	}
+	must(len(ended) == 0, "promise 5: %v ended with no outcome", ended)
+}
+
+func turnBefore(o observation, in record.Input) record.TurnID {
+	if i := slices.IndexFunc(o.before.Inputs, func(other record.Input) bool { return other.ID == in.ID }); i >= 0 {
+		return o.before.Inputs[i].Turn
+	}
+	return 0
+}
+
+// checkStarvation is promise 7.
+func (a *audit) checkStarvation(o observation) {
+	call, after := running(o.before), running(o.after)
+	toolEnded := call != nil && background(call.Origin) && (after == nil || after.ID != call.ID) && !o.stop
+	if o.restart || toolEnded || o.answered != nil && background(o.answered.turn.Origin) {
+		a.fedAt = o.now
+	}
+	overdue := false
+	for _, since := range a.hungry {
+		overdue = overdue || o.now.Sub(since) >= core.StarveAfter && o.now.Sub(a.fedAt) >= core.StarveAfter
+	}
+	for _, abandoned := range o.abandoned {
+		must(abandoned != a.starving || o.stop || o.restart, "promise 7: the call for starving work was given up")
+	}
+	for _, asked := range o.asked {
+		inRun := asked.turn.Traits.Has(record.Standalone) && turnOf(o.before, asked.turn.ID) != nil
+		askedAgain := len(o.abandoned) > 0 && background(o.abandoned[0].turn.Origin) && !o.stop && !o.restart
+		must(!askedAgain || !background(asked.turn.Origin), "promise 4: a call was abandoned for nobody")
+		if overdue && !inRun && !askedAgain && (!o.stop || background(asked.turn.Origin) && o.after.Conversation.Protected) {
+			must(background(asked.turn.Origin), "promise 7: background work starves")
+			a.starving = asked
+		}
+	}
+	hungry := map[string]time.Time{}
+	note := func(key string) {
+		if hungry[key] = a.hungry[key]; hungry[key].IsZero() {
+			hungry[key] = o.now
+		}
+	}
+	for _, in := range o.after.Inputs {
+		if in.Turn == 0 && background(in.Origin) {
+			note(fmt.Sprint("input ", in.ID))
+		}
+	}
+	for _, t := range o.after.Turns {
+		if !t.Aside && background(t.Origin) {
+			note(fmt.Sprint("turn ", t.ID))
+		}
+	}
+	a.hungry = hungry
+}
+
+// checkRank is promises 2 and 6, and the part of promise 3 that says when chat goes in.
+func (a *audit) checkRank(o observation, asked *ask) {
+	for _, t := range o.after.Turns {
+		must(!t.Traits.Has(record.Standalone) || t.ID == asked.turn.ID, "promise 6: a step was taken inside a run")
+	}
+	isNew := turnOf(o.before, asked.turn.ID) == nil
+	if asked.turn.Traits.Has(record.Standalone) {
+		must(len(o.after.Turns) == 1, "promise 6: a run began inside another turn")
+	}
+	chat := waitingChat(o.after)
+	switch {
+	case len(chat) == 0 || asked == a.starving:
+	case background(asked.turn.Origin):
+		must(chat[0].Refused && !isNew, "promise 2: background work went ahead of %s", chat[0].Text)
+	case isNew:
+		opener := o.after.Inputs[slices.IndexFunc(o.after.Inputs, func(in record.Input) bool { return in.Turn == asked.turn.ID })]
+		must(opener.Refused || opener.ID < chat[0].ID && !chat[0].Refused, "promise 2: %s went ahead of %s", opener.Text, chat[0].Text)
+	}
+}
+
+// checkTools is promises 8 and 10, and the part of promise 3 that says that nothing is aborted.
+func (a *audit) checkTools(o observation) {
+	for _, j := range o.started {
+		must(!a.started[j.name], "promise 8: %s ran twice", j.name)
+		a.started[j.name] = true
+		call := running(o.after)
+		must(call != nil && strings.Contains(call.Tool.Arguments, j.name), "promise 8: %s ran before it was recorded", j.name)
+		served := a.asks[len(a.asks)-1].turn
+		must(j.task.ID == served.Task && j.task.Asker == served.Sender, "promise 10: %s has another task's authority", j.name)
+	}
+	cancelled := slices.ContainsFunc(o.posted, func(p record.Output) bool { return strings.HasPrefix(p.Text, "Cancelled") })
+	must(!cancelled || a.policy.Mode == record.ModeInterrupt, "promise 3: a question was cancelled in mode %s", a.policy.Mode)
+	for _, j := range o.killed {
+		interrupted := cancelled && slices.ContainsFunc(o.before.Turns, func(t record.Turn) bool {
+			return t.Task == j.task.ID && t.Traits.Has(record.Steerable)
+		})
+		must(o.stop || o.restart || interrupted, "promise 3: %s was killed", j.name)
+	}
+}
+
+// checkPatience is promise 4.
+func (a *audit) checkPatience(o observation) {
+	chat := waitingChat(o.after)
+	if a.policy.PatienceOff || len(chat) == 0 || o.now.Sub(a.stepAt) < a.policy.Patience {
+		return
+	}
+	if call := running(o.after); call != nil {
+		must(call.Traits.Has(record.Standalone), "promise 4: %s waits for a tool", chat[0].Text)
+	}
+	for _, pending := range o.pending {
+		must(!background(pending.turn.Origin) || pending == a.starving || chat[0].Refused,
+			"promise 4: %s waits for a background model call", chat[0].Text)
+	}
+}
+
+func (a *audit) checkAllDone(v record.View) {
+	must(len(a.owed) == 0, "promise 5: %v never had an outcome", a.owed)
+	must(len(v.Turns)+len(v.Inputs)+len(v.Calls) == 0, "work is left that nothing will finish: %+v", v)
+}

@@ -1,0 +1,216 @@
+package harnesstest
+
+import (
+	"context"
+	"encoding/json"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"steward/harness"
+	"steward/harness/agent"
+	"steward/harness/core"
+	"steward/harness/model"
+	"steward/harness/secret"
+	"steward/harness/tool"
+	"steward/harness/tool/builtin"
+	"steward/store"
+	"steward/store/record"
+)
+
+// The people and rooms of a rig. The first room is the home room.
+const (
+	ann      record.UserID  = "@ann:x" // an admin
+	bob      record.UserID  = "@bob:x" // an admin
+	uma      record.UserID  = "@uma:x" // a user
+	ulf      record.UserID  = "@ulf:x" // a user
+	homeRoom record.RoomKey = 1
+)
+
+var roomNames = []record.RoomID{"home", "other"}
+
+// Features makes the features of a harness under test, each time that it starts.
+type Features func(workspace string) []harness.Feature
+
+// rig is the real harness on SQLite, with a model and a work tool that wait on the stage. It lives in a synctest bubble.
+type rig struct {
+	stage
+	t        *testing.T
+	dir      string
+	features Features
+	options  harness.Options
+	store    *store.Store
+	harness  *harness.Harness
+	shutDown func()
+	seen     map[record.RoomKey][]record.Output
+}
+
+func newRig(t *testing.T, features Features) *rig {
+	r := &rig{t: t, dir: t.TempDir(), features: features, options: Options(nil, ann, bob), seen: map[record.RoomKey][]record.Output{}}
+	r.options.Runtime, r.options.Users, r.options.Secrets = r, []string{string(uma), string(ulf)}, secret.New("hunter2hunter2")
+	r.start()
+	t.Cleanup(func() { r.shutDown() })
+	r.update(func(tx *harness.Tx) error {
+		for _, name := range roomNames {
+			if _, err := tx.RoomKey(name); err != nil {
+				return err
+			}
+		}
+		return tx.SetHomeRoom(homeRoom)
+	})
+	return r
+}
+
+func (r *rig) workspace() string { return r.dir }
+
+func (r *rig) start() {
+	s, err := store.Open(filepath.Join(r.dir, "data"))
+	require.NoError(r.t, err)
+	features := []harness.Feature{{Tools: []harness.Offer{
+		{Tool: tool.New(model.Tool{Name: "work", Schema: json.RawMessage(`{}`)}, r.work), Rights: record.Admin},
+		{Tool: builtin.Silent(), Rights: record.User},
+	}}}
+	if r.features != nil {
+		features = append(features, r.features(r.workspace())...)
+	}
+	r.store, r.harness = s, harness.New(s, r.options, features...)
+	ctx, cancel := context.WithCancel(context.Background())
+	done := make(chan error)
+	go func(h *harness.Harness) { done <- h.Run(ctx) }(r.harness)
+	r.shutDown = func() {
+		cancel()
+		require.NoError(r.t, <-done)
+		require.NoError(r.t, s.Close())
+		r.shutDown = func() {}
+	}
+	r.settle()
+}
+
+// settle waits until nothing more can happen, and puts new and edited outputs on the stage.
+func (r *rig) settle() {
+	synctest.Wait()
+	for i := range roomNames {
+		room := record.RoomKey(i + 1)
+		outputs, err := r.store.Outputs(room)
+		require.NoError(r.t, err)
+		require.GreaterOrEqual(r.t, len(outputs), len(r.seen[room]), "promise 9: an output has gone")
+		for i, o := range outputs {
+			if known := i < len(r.seen[room]); !known || o != r.seen[room][i] {
+				require.True(r.t, !known || o.Kind == record.Notice, "promise 9: a message has changed")
+				r.post(o)
+			}
+		}
+		r.seen[room] = outputs
+	}
+}
+
+func (r *rig) update(fn func(*harness.Tx) error) {
+	require.NoError(r.t, r.harness.Update(fn))
+	r.settle()
+}
+
+// Reply is the built-in runtime, with a provider that waits on the stage.
+func (r *rig) Reply(ctx context.Context, step agent.Step) (agent.Outcome, error) {
+	provider := Model(func(ctx context.Context, req model.Request) (reply model.Reply, err error) {
+		answered := make(chan struct{})
+		a := &ask{turn: step.Turn, textOnly: step.TextOnly, request: req}
+		a.answer = func(r model.Reply, e error) { reply, err = r, e; close(answered) }
+		r.addAsk(a)
+		select {
+		case <-answered:
+			return reply, err
+		case <-ctx.Done():
+			r.removeAsk(a, true)
+			return model.Reply{}, ctx.Err()
+		}
+	})
+	return Options(provider).Runtime.Reply(ctx, step)
+}
+
+type workArgs struct {
+	Name string `json:"name"`
+}
+
+func workCall(name string) record.ToolCall {
+	return record.ToolCall{Name: "work", Arguments: `{"name":"` + name + `"}`}
+}
+
+func workResult(name string) string { return name + " is done" }
+
+func (r *rig) work(ctx context.Context, call tool.Call, args workArgs) (tool.Result, error) {
+	finished := make(chan struct{})
+	j := &job{name: args.Name, task: call.Task, finish: func() { close(finished) }}
+	r.addJob(j)
+	select {
+	case <-finished:
+		return tool.Result{Text: workResult(args.Name)}, nil
+	case <-ctx.Done():
+		r.removeJob(j, true)
+		return tool.Result{}, ctx.Err()
+	}
+}
+
+func adminPlace(room record.RoomKey) record.Place {
+	return record.Place{Room: room, Rights: record.Admin}
+}
+
+func (r *rig) submit(origin record.Origin, text string) {
+	r.update(func(tx *harness.Tx) error { return tx.Submit(adminPlace(origin.Address.Room), origin, text) })
+}
+
+func (r *rig) stop(sender record.UserID) {
+	r.update(func(tx *harness.Tx) error {
+		return tx.Command(harness.Message{Sender: sender, Address: record.Address{Room: homeRoom}}, "stop", "")
+	})
+}
+
+func (r *rig) reply(a *ask, reply model.Reply, err error) {
+	r.removeAsk(a, false)
+	a.answer(reply, err)
+	r.settle()
+}
+
+func (r *rig) finish(work string) {
+	j := r.job(work)
+	require.NotNil(r.t, j, "%s is not running", work)
+	r.removeJob(j, false)
+	j.finish()
+	r.settle()
+}
+
+func (r *rig) pass(d time.Duration) {
+	time.Sleep(d) // the bubble's clock
+	r.settle()
+}
+
+// restart leaves the database as a crash would, since a harness that stops writes nothing of what it cuts short.
+func (r *rig) restart() {
+	r.shutDown()
+	r.start()
+}
+
+func (r *rig) setPolicy(p core.Policy) {
+	r.options.Policy = p
+	r.reconfigure()
+}
+
+func (r *rig) reconfigure() {
+	require.NoError(r.t, r.harness.Reconfigure(r.options))
+	r.settle()
+}
+
+func (r *rig) now() time.Time { return time.Now() }
+
+func (r *rig) view() (view record.View) {
+	require.NoError(r.t, r.store.Update(func(tx *store.Tx) error {
+		id, err := tx.ConversationAt(adminPlace(homeRoom))
+		if err == nil {
+			view, err = tx.View(id)
+		}
+		return err
+	}))
+	return view
+}

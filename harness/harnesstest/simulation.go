@@ -1,0 +1,188 @@
+package harnesstest
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"steward/harness/core"
+	"steward/harness/model"
+	"steward/store/record"
+)
+
+// movesPerSeed is the length of a simulation, before what is left of its work is finished.
+const movesPerSeed = 80
+
+// SimulateCore plays one seed's random inputs, replies, crashes and delays to the core, and checks the promises after each.
+func SimulateCore(t *testing.T, seed uint64) { simulate(t, newBare(), seed) }
+
+// SimulateHarness does what SimulateCore does, to the real harness on SQLite.
+func SimulateHarness(t *testing.T, seed uint64) {
+	synctest.Test(t, func(t *testing.T) { simulate(t, newRig(t, nil), seed) })
+}
+
+// move is one thing that is done to a world. The fields that are set say what.
+type move struct {
+	text     string
+	stop     bool
+	restart  bool
+	answered *ask
+	reply    model.Reply
+	refused  bool
+	finished *job
+}
+
+type simulation struct {
+	t      *testing.T
+	world  world
+	random *rand.Rand
+	audit  *audit
+	names  int
+	log    []string
+}
+
+func simulate(t *testing.T, w world, seed uint64) {
+	s := &simulation{t: t, world: w, random: rand.New(rand.NewPCG(seed, 0)), audit: newAudit()}
+	defer func() {
+		if broken := recover(); broken != nil {
+			t.Fatalf("seed %d: %v\n%s", seed, broken, strings.Join(s.log, "\n"))
+		}
+	}()
+	s.changePolicy()
+	for range movesPerSeed {
+		s.randomMove()
+	}
+	for moves := 0; s.finishOne(); moves++ {
+		must(moves < 100*movesPerSeed, "the work never ends")
+	}
+	s.audit.checkAllDone(w.view())
+}
+
+// play makes a move and audits what follows.
+func (s *simulation) play(m move, do func()) {
+	before := s.world.view()
+	do()
+	n := s.world.onStage().takeNews()
+	s.log = append(append(s.log, "> "+m.text), describe(n, nil)...)
+	asks, _ := s.world.onStage().waiting()
+	s.audit.check(observation{move: m, news: n, before: before, after: s.world.view(), now: s.world.now(), pending: asks})
+}
+
+func (s *simulation) name(prefix string) string {
+	s.names++
+	return fmt.Sprintf("%s%d.", prefix, s.names)
+}
+
+func pick[T any](s *simulation, options ...T) T { return options[s.random.IntN(len(options))] }
+
+func (s *simulation) randomMove() {
+	asks, jobs := s.world.onStage().waiting()
+	switch n := s.random.IntN(100); {
+	case n < 36 && len(asks) > 0:
+		s.randomReply(asks[0])
+	case n < 48 && len(jobs) > 0:
+		s.finish(pick(s, jobs...))
+	case n < 66:
+		s.submit(record.Chat, record.Foreground|record.Steerable, pick(s, ann, bob))
+	case n < 73:
+		s.submit(record.Result, 0, pick(s, ann, bob))
+	case n < 76:
+		s.submit("heartbeat", record.Routine, "")
+	case n < 78:
+		s.submit("run", record.Foreground|record.Standalone, "")
+	case n < 93:
+		s.pass(pick(s, 100*time.Millisecond, Patience, time.Second, 70*time.Second))
+	case n < 96:
+		s.play(move{text: "restart", restart: true}, s.world.restart)
+	case n < 99:
+		sender := pick(s, ann, bob)
+		s.play(move{text: string(sender) + ": !stop", stop: true}, func() { s.world.stop(sender) })
+	default:
+		s.changePolicy()
+	}
+}
+
+func (s *simulation) changePolicy() {
+	policy := core.Policy{Mode: pick(s, record.Modes...), Patience: Patience, PatienceOff: s.random.IntN(5) == 0}
+	s.audit.policy = policy
+	s.play(move{text: fmt.Sprintf("%+v", policy)}, func() { s.world.setPolicy(policy) })
+}
+
+func (s *simulation) submit(kind record.Kind, traits record.Traits, sender record.UserID) {
+	text := s.name("input")
+	origin := record.Origin{Kind: kind, Traits: traits, Sender: sender}
+	origin.Address = record.Address{Room: homeRoom, Thread: pick[record.EventID](s, "", "", "t")}
+	if traits.Has(record.Foreground) {
+		origin.Event = record.EventID(text)
+	}
+	s.play(move{text: fmt.Sprintf("%s %s %s: %s", kind, sender, origin.Address.Thread, text)}, func() { s.world.submit(origin, text) })
+}
+
+// pass lets time go by, with a look at each moment at which patience can run out.
+func (s *simulation) pass(d time.Duration) {
+	const tick = 100 * time.Millisecond
+	for passed := time.Duration(0); passed < d; {
+		part := tick
+		if passed >= Patience {
+			part = d - passed
+		}
+		passed += part
+		s.play(move{text: "wait " + part.String()}, func() { s.world.pass(part) })
+	}
+}
+
+func (s *simulation) randomReply(a *ask) {
+	text := replyText(a)
+	switch n := s.random.IntN(100); {
+	case n < 38:
+		s.reply(a, model.Reply{Text: text}, nil)
+	case n < 70:
+		s.reply(a, model.Reply{Text: text, Calls: []record.ToolCall{workCall(s.name("work"))}}, nil)
+	case n < 78:
+		flawed := record.ToolCall{ID: "same", Name: "work", Arguments: `{"name":"flawed`, Flaw: "it was cut off"}
+		s.reply(a, model.Reply{Text: text, Calls: []record.ToolCall{workCall(s.name("work")), flawed, workCall(s.name("work"))}}, nil)
+	case n < 85:
+		s.reply(a, model.Reply{Text: text, Calls: []record.ToolCall{{Name: "silent", Arguments: "{}"}}}, nil)
+	case n < 90:
+		s.reply(a, model.Reply{}, nil)
+	case n < 94:
+		s.reply(a, model.Reply{}, errDown)
+	default:
+		s.reply(a, model.Reply{}, errRefused)
+	}
+}
+
+var (
+	errDown    = &model.Error{Cause: model.Misconfigured, Summary: "the model is down"}
+	errRefused = &model.Error{Cause: model.Rejected, Summary: "the model refused the request"}
+)
+
+func replyText(a *ask) string { return fmt.Sprintf("reply%d.", a.number) }
+
+func (s *simulation) reply(a *ask, reply model.Reply, failure *model.Error) {
+	var err error
+	if failure != nil {
+		err = failure
+	}
+	m := move{text: fmt.Sprintf("reply %v %v %v", reply.Text, reply.Calls, err), answered: a, reply: reply, refused: failure == errRefused}
+	s.play(m, func() { s.world.reply(a, reply, err) })
+}
+
+func (s *simulation) finish(j *job) {
+	s.play(move{text: "finish " + j.name, finished: j}, func() { s.world.finish(j.name) })
+}
+
+// finishOne brings the end nearer, and reports whether there was anything left to do.
+func (s *simulation) finishOne() bool {
+	asks, jobs := s.world.onStage().waiting()
+	switch {
+	case len(asks) > 0:
+		s.reply(asks[0], model.Reply{Text: replyText(asks[0])}, nil)
+	case len(jobs) > 0:
+		s.finish(jobs[0])
+	}
+	return len(asks)+len(jobs) > 0
+}

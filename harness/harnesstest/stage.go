@@ -1,0 +1,125 @@
+package harnesstest
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"steward/harness/core"
+	"steward/harness/model"
+	"steward/store/record"
+)
+
+// world is one conversation's harness, as the simulation drives it: the real one, or the core alone.
+// Each method returns when all that follows from it has happened.
+type world interface {
+	submit(origin record.Origin, text string)
+	stop(sender record.UserID)
+	reply(a *ask, reply model.Reply, err error)
+	finish(work string)
+	pass(time.Duration)
+	restart()
+	setPolicy(core.Policy)
+
+	now() time.Time
+	view() record.View
+	onStage() *stage
+}
+
+// ask is a model call that waits for its reply.
+type ask struct {
+	number   int
+	turn     record.Turn
+	textOnly bool
+	request  model.Request
+	answer   func(model.Reply, error)
+}
+
+// job is a call of the work tool that waits to be finished.
+type job struct {
+	name   string
+	task   record.Task
+	finish func()
+}
+
+// news is what has been seen from outside since the last look.
+type news struct {
+	abandoned []*ask
+	killed    []*job
+	posted    []record.Output
+	started   []*job
+	asked     []*ask
+}
+
+// stage is where a world's model calls and tool calls wait for the test.
+type stage struct {
+	mu    sync.Mutex
+	asks  []*ask
+	jobs  []*job
+	count int
+	news  news
+}
+
+func (s *stage) onStage() *stage { return s }
+
+func (s *stage) addAsk(a *ask) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.count++
+	a.number = s.count
+	s.asks, s.news.asked = append(s.asks, a), append(s.news.asked, a)
+}
+
+func (s *stage) removeAsk(a *ask, abandoned bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.asks = slices.DeleteFunc(s.asks, func(other *ask) bool { return other == a })
+	if abandoned {
+		s.news.abandoned = append(s.news.abandoned, a)
+	}
+}
+
+func (s *stage) addJob(j *job) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.jobs, s.news.started = append(s.jobs, j), append(s.news.started, j)
+}
+
+func (s *stage) removeJob(j *job, killed bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.jobs = slices.DeleteFunc(s.jobs, func(other *job) bool { return other == j })
+	if killed {
+		s.news.killed = append(s.news.killed, j)
+	}
+}
+
+func (s *stage) post(outputs ...record.Output) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.news.posted = append(s.news.posted, outputs...)
+}
+
+// waiting returns the model calls and jobs that are under way, oldest first.
+func (s *stage) waiting() ([]*ask, []*job) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.asks), slices.Clone(s.jobs)
+}
+
+// job returns the running job of that name, or nil.
+func (s *stage) job(name string) *job {
+	_, jobs := s.waiting()
+	if i := slices.IndexFunc(jobs, func(j *job) bool { return j.name == name }); i >= 0 {
+		return jobs[i]
+	}
+	return nil
+}
+
+func (s *stage) takeNews() news {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	n := s.news
+	s.news = news{}
+	return n
+}

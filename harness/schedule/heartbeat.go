@@ -1,0 +1,155 @@
+// Package schedule starts background work by the clock.
+package schedule
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/xhit/go-str2duration/v2"
+
+	"steward/harness"
+	"steward/harness/tool/builtin"
+	"steward/store"
+	"steward/store/record"
+)
+
+const (
+	heartbeatKind record.Kind = "heartbeat"
+	heartbeatFile             = "HEARTBEAT.md"
+	// maxHeartbeatBytes bounds what every heartbeat sends to the model.
+	maxHeartbeatBytes = 32 << 10
+)
+
+var markdownComment = regexp.MustCompile(`(?s)<!--.*?-->`)
+
+type heartbeat struct {
+	workspace string
+	every     time.Duration
+}
+
+// Heartbeat puts the workspace's HEARTBEAT.md to the model at an interval, in the home room. Zero turns it off.
+func Heartbeat(workspace string, every time.Duration) harness.Feature {
+	h := heartbeat{workspace, every}
+	return harness.Feature{
+		Sources:   map[record.Kind]harness.Source{heartbeatKind: {Fire: h.fire}},
+		Configure: h.configure,
+		Status:    h.status,
+		Commands: []harness.Command{{
+			Name: "heartbeat", Usage: "[now|on|off]", Summary: "show, run or switch the heartbeat", Rights: record.Admin, Run: h.command,
+		}},
+	}
+}
+
+// configure keeps the beat that is due, so that frequent restarts neither skip beats nor add any.
+func (h heartbeat) configure(tx *harness.Tx) error {
+	timer, err := tx.Timer(heartbeatKind, 0)
+	if err != nil || !timer.Due.IsZero() && !timer.Due.After(tx.Now.Add(h.every)) && h.every > 0 {
+		return err
+	}
+	return h.scheduleNext(tx)
+}
+
+func (h heartbeat) scheduleNext(tx *harness.Tx) error {
+	settings, err := tx.Settings()
+	if err != nil {
+		return err
+	}
+	if settings.HeartbeatOff || h.every == 0 {
+		return tx.SetTimer(heartbeatKind, 0, time.Time{})
+	}
+	return tx.SetTimer(heartbeatKind, 0, tx.Now.Add(h.every))
+}
+
+// prompt returns the file's text, or nothing if it holds only comments and space.
+func (h heartbeat) prompt() (string, error) {
+	text, err := builtin.ReadText(h.workspace, heartbeatFile, maxHeartbeatBytes)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && strings.TrimSpace(markdownComment.ReplaceAllString(text, "")) == "" {
+		return "", nil
+	}
+	return strings.TrimSpace(text), err
+}
+
+func (h heartbeat) fire(context.Context, record.Timer) (func(*harness.Tx) error, error) {
+	prompt, unreadable := h.prompt()
+	return func(tx *harness.Tx) error {
+		if err := h.scheduleNext(tx); err != nil {
+			return err
+		}
+		settings, err := tx.Settings()
+		if err != nil || settings.HomeRoom == 0 {
+			return err
+		}
+		home := record.Address{Room: settings.HomeRoom}
+		if unreadable != nil {
+			return tx.Post(record.Output{
+				Kind: record.Notice, Address: home, Key: "unreadable heartbeat " + tx.Now.Format(time.DateOnly),
+				Text: fmt.Sprintf("The heartbeat cannot run: %v.", unreadable),
+			})
+		}
+		if busy, err := tx.Unfinished(heartbeatKind); err != nil || busy || prompt == "" {
+			return err
+		}
+		return tx.Submit(record.Place{Room: home.Room, Rights: record.Admin},
+			record.Origin{Kind: heartbeatKind, Traits: record.Routine, Address: home}, prompt)
+	}, nil
+}
+
+// obstacle says why a beat would do nothing now, if it would.
+func (h heartbeat) obstacle(tx *harness.Tx) (string, error) {
+	settings, err := tx.Settings()
+	if err != nil || settings.HomeRoom == 0 {
+		return "there is no home room (set `home_room`)", err
+	}
+	switch prompt, err := h.prompt(); {
+	case err != nil:
+		return err.Error(), nil
+	case prompt == "":
+		return "`" + heartbeatFile + "` in the workspace says nothing", nil
+	}
+	if busy, err := tx.Unfinished(heartbeatKind); err != nil || busy {
+		return "the last one has not ended", err
+	}
+	return "", nil
+}
+
+func (h heartbeat) status(tx *harness.Tx) (string, error) {
+	timer, err := tx.Timer(heartbeatKind, 0)
+	if err != nil || timer.Due.IsZero() {
+		return "Heartbeat: off", err
+	}
+	line := "Heartbeat: every " + str2duration.String(h.every)
+	obstacle, err := h.obstacle(tx)
+	if obstacle != "" {
+		return line + ", but " + obstacle, err
+	}
+	return line + ", next at " + tx.When(timer.Due), err
+}
+
+func (h heartbeat) command(tx *harness.Tx, call harness.Invocation) (string, error) {
+	switch word := strings.ToLower(call.Args); word {
+	case "":
+	case "now":
+		if obstacle, err := h.obstacle(tx); err != nil || obstacle != "" {
+			return "The heartbeat cannot run: " + obstacle + ".", err
+		}
+		return "Running the heartbeat. It speaks in the home room, if it has something to say.", tx.SetTimer(heartbeatKind, 0, tx.Now)
+	case "on", "off":
+		if h.every == 0 {
+			return "The heartbeat is off in the config: see `heartbeat.every`.", nil
+		}
+		if err := tx.ChangeSettings(func(s *store.Settings) { s.HeartbeatOff = word == "off" }); err != nil {
+			return "", err
+		}
+		if err := h.scheduleNext(tx); err != nil {
+			return "", err
+		}
+	default:
+		return "Use `!heartbeat`, `!heartbeat now`, `!heartbeat on` or `!heartbeat off`.", nil
+	}
+	return h.status(tx)
+}
