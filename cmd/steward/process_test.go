@@ -1,0 +1,181 @@
+//go:build goolm
+
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"maunium.net/go/mautrix/id"
+
+	"steward/bot/bottest"
+	"steward/harness/harnesstest"
+)
+
+// asProgram makes this test binary the steward program, so that the race detector watches that too.
+const asProgram = "STEWARD_TEST_AS_PROGRAM"
+
+func TestMain(m *testing.M) {
+	if os.Getenv(asProgram) != "" {
+		main()
+		return
+	}
+	bottest.Main(m)
+}
+
+// site is one installation, with an admin, a home room and a scripted model.
+type site struct {
+	t       *testing.T
+	dir     string
+	account bottest.Account
+	ann     *bottest.Person
+	room    id.RoomID
+	model   *harnesstest.Server
+	process *exec.Cmd
+	log     bytes.Buffer // read it only while no process runs
+}
+
+func newSite(t *testing.T, privacy bottest.Privacy, moreConfig string) *site {
+	t.Parallel()
+	s := &site{t: t, dir: t.TempDir(), account: bottest.NewAccount(t, "steward"), ann: bottest.NewPerson(t, "ann"), model: harnesstest.NewServer(t)}
+	s.room = s.ann.CreateRoom(privacy, s.account.ID)
+	s.configure(moreConfig)
+	t.Cleanup(func() {
+		if s.process != nil {
+			s.stop()
+		}
+		if t.Failed() {
+			t.Log(s.log.String())
+		}
+		require.NotContains(t, s.log.String(), "DATA RACE")
+	})
+	return s
+}
+
+func (s *site) configure(more string) {
+	s.write("config.yaml", fmt.Sprintf(`
+homeserver: %s
+user_id: %q
+password: ${PASSWORD}
+admins: %q
+home_room: %q
+log_level: debug
+models: [{name: scripted, base_url: %q}]
+%s`, s.account.Homeserver, s.account.ID, s.ann.ID, s.room, s.model.URL, more))
+}
+
+func (s *site) write(name, text string) {
+	path := filepath.Join(s.dir, name)
+	require.NoError(s.t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(s.t, os.WriteFile(path, []byte(text), 0o600))
+}
+
+func (s *site) workspace(name string) string { return filepath.Join(s.dir, "data", "workspace", name) }
+
+func (s *site) command(args ...string) *exec.Cmd {
+	program, err := os.Executable()
+	require.NoError(s.t, err)
+	cmd := exec.Command(program, args...)
+	cmd.Dir, cmd.Env = s.dir, append(os.Environ(), asProgram+"=1", "PASSWORD="+s.account.Password)
+	return cmd
+}
+
+// launch starts the program and does not wait for it.
+func (s *site) launch() {
+	s.process = s.command("run")
+	s.process.Stderr = &s.log
+	require.NoError(s.t, s.process.Start())
+}
+
+// start returns once the program has joined the home room and answers there.
+func (s *site) start() {
+	s.launch()
+	s.ann.AwaitJoin(s.room, s.account.ID)
+	s.order("!mode")
+}
+
+// stop sends SIGTERM, and requires a clean end.
+func (s *site) stop() {
+	require.NoError(s.t, s.process.Process.Signal(syscall.SIGTERM))
+	err := s.process.Wait()
+	s.process = nil
+	require.NoError(s.t, err, s.log.String())
+}
+
+func (s *site) kill() {
+	require.NoError(s.t, s.process.Process.Kill())
+	require.Error(s.t, s.process.Wait())
+	s.process = nil
+}
+
+// order sends a command and returns its reply. All that was said before it has then been stored.
+func (s *site) order(command string) string {
+	asked := s.ann.Say(s.room, command)
+	var reply string
+	s.ann.Await(s.room, func(v bottest.View) bool {
+		for _, m := range v.After(asked) {
+			if m.Sender == s.account.ID && m.Type == "m.notice" && (m.ReplyTo == asked || m.ReplyTo == "" && m.ID == v.After(asked)[0].ID) {
+				reply = m.Body
+			}
+		}
+		return reply != ""
+	})
+	return reply
+}
+
+// await returns the bot's first message that holds text.
+func (s *site) await(text string) bottest.Message {
+	return s.ann.AwaitMessage(s.room, func(m bottest.Message) bool { return m.Sender == s.account.ID && strings.Contains(m.Body, text) })
+}
+
+// answers returns the bodies of the bot's messages, without its notices.
+func (s *site) answers() []string {
+	var bodies []string
+	for _, m := range s.ann.Read(s.room).From(s.account.ID) {
+		if m.Type == "m.text" {
+			bodies = append(bodies, m.Body)
+		}
+	}
+	return bodies
+}
+
+func shell(command string) (tool, arguments string) {
+	quoted, _ := json.Marshal(command)
+	return "shell", `{"command":` + string(quoted) + `}`
+}
+
+// gate is a command that runs until the test opens it, and keeps a record of its starts and ends.
+type gate struct {
+	*site
+	name string
+	pipe *os.File
+}
+
+// holdAt has the model start a gate, and returns once the command runs.
+func (s *site) holdAt(request *harnesstest.Request, name string) gate {
+	require.NoError(s.t, syscall.Mkfifo(s.workspace(name), 0o600))
+	request.Call(shell(fmt.Sprintf("echo start >>%[1]s.log; cat %[1]s; echo end >>%[1]s.log", name)))
+	pipe, err := os.OpenFile(s.workspace(name), os.O_WRONLY, 0) // waits for cat
+	require.NoError(s.t, err)
+	return gate{s, name, pipe}
+}
+
+func (g gate) open() {
+	_, err := g.pipe.WriteString(g.name + " is done")
+	require.NoError(g.t, err)
+	require.NoError(g.t, g.pipe.Close())
+}
+
+func (g gate) record() string {
+	text, err := os.ReadFile(g.workspace(g.name + ".log"))
+	require.NoError(g.t, err)
+	return string(text)
+}

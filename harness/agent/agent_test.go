@@ -1,0 +1,83 @@
+package agent_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"steward/harness/agent"
+	"steward/harness/harnesstest"
+	"steward/harness/model"
+	"steward/store/record"
+)
+
+// failing is a model that fails with each error in turn and then replies. It keeps its requests.
+func failing(requests *[]model.Request, failures ...*model.Error) agent.Model {
+	provider := harnesstest.Model(func(_ context.Context, req model.Request) (model.Reply, error) {
+		*requests = append(*requests, req)
+		if n := len(*requests); n <= len(failures) {
+			return model.Reply{}, failures[n-1]
+		}
+		return model.Reply{Text: "hello"}, nil
+	})
+	return agent.Model{Name: "m", Provider: provider, ContextTokens: 1000}
+}
+
+func TestRetries(t *testing.T) {
+	down := &model.Error{Cause: model.Unavailable}
+	for name, c := range map[string]struct {
+		failures []*model.Error
+		attempts int
+		replies  bool
+		atLeast  time.Duration
+	}{
+		"an outage that passes":     {[]*model.Error{down, down}, 3, true, time.Second},
+		"one that does not":         {[]*model.Error{down, down, down, down, down}, 5, false, 7 * time.Second},
+		"Retry-After":               {[]*model.Error{{Cause: model.Unavailable, RetryAfter: time.Minute}}, 2, true, time.Minute},
+		"Retry-After of an hour":    {[]*model.Error{{Cause: model.Unavailable, RetryAfter: time.Hour}}, 1, false, 0},
+		"a wrong key":               {[]*model.Error{{Cause: model.Misconfigured}}, 1, false, 0},
+		"too long with nothing old": {[]*model.Error{{Cause: model.TooLong}}, 1, false, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				var requests []model.Request
+				began := time.Now()
+				_, err := failing(&requests, c.failures...).Reply(t.Context(), agent.Step{})
+				require.Equal(t, c.replies, err == nil)
+				require.Len(t, requests, c.attempts)
+				require.GreaterOrEqual(t, time.Since(began), c.atLeast)
+			})
+		})
+	}
+}
+
+func TestALongTurnLosesItsOldestStepsAndKeepsItsPrompt(t *testing.T) {
+	entries := []record.Entry{{ID: 1, Turn: 1, Role: record.RoleUser, Text: "an old question"}, {ID: 2, Turn: 2, Role: record.RoleUser, Text: "the prompt"}}
+	for id := record.EntryID(3); id < 11; id += 2 {
+		entries = append(entries,
+			record.Entry{ID: id, Turn: 2, Role: record.RoleAssistant, Calls: []record.ToolCall{{Name: "shell"}}},
+			record.Entry{ID: id + 1, Turn: 2, Role: record.RoleTool, Text: strings.Repeat("x", 1200)})
+	}
+	var requests []model.Request
+	outcome, err := failing(&requests).Reply(t.Context(), agent.Step{Context: entries, Open: []record.TurnID{2}})
+	require.NoError(t, err)
+	require.Equal(t, []record.EntryID{1, 3, 4, 5, 6, 7, 8}, outcome.LeftOut)
+	require.Len(t, requests[0].Messages, 3)
+	require.Equal(t, "the prompt", requests[0].Messages[0].Text)
+}
+
+func TestAServerThatIgnoresToolChoiceIsOfferedNoTools(t *testing.T) {
+	var requests []model.Request
+	step := agent.Step{Tools: []model.Tool{{Name: "shell"}}, TextOnly: true}
+	for _, step.Turn.Nudged = range []bool{false, true} {
+		_, err := failing(&requests).Reply(t.Context(), step)
+		require.NoError(t, err)
+	}
+	require.True(t, requests[0].TextOnly)
+	require.Len(t, requests[0].Tools, 1)
+	require.Empty(t, requests[1].Tools)
+}
