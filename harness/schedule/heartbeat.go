@@ -18,9 +18,10 @@ import (
 	"steward/store/record"
 )
 
+const heartbeatKind record.Kind = "heartbeat"
+
 const (
-	heartbeatKind record.Kind = "heartbeat"
-	heartbeatFile             = "HEARTBEAT.md"
+	heartbeatFile = "HEARTBEAT.md"
 	// maxHeartbeatBytes bounds what every heartbeat sends to the model.
 	maxHeartbeatBytes = 32 << 10
 )
