@@ -20,7 +20,7 @@ const maxGap = 10_000
 // batch is a sync with all slow work done: its gaps are filled and its messages decrypted.
 type batch struct {
 	*syncResponse
-	first     bool // there was no token to sync from
+	behind    bool // it is the first since the bot was down or out of touch
 	timelines []timeline
 	unsealed  []unsealed
 }
@@ -43,7 +43,7 @@ func (s *session) prepare(ctx context.Context, response *syncResponse, at positi
 			return nil, err
 		}
 	}
-	b := &batch{syncResponse: response, first: at.since == ""}
+	b := &batch{syncResponse: response, behind: at.behind}
 	for room, news := range response.Rooms.Join {
 		if len(news.State.Events)+len(news.Timeline.Events) == 0 && !news.Timeline.Limited {
 			continue
@@ -94,7 +94,7 @@ func (s *session) timeline(ctx context.Context, roomID id.RoomID, news joinedRoo
 	if room.Membership != store.Joined {
 		since = "" // The room is new to the bot, so its news may be older than the token.
 	}
-	past := func(evt *event.Event) bool { return s.endsHistory(evt, room) }
+	past := func(evt *event.Event) bool { return since == "" && s.endsHistory(evt, room) }
 
 	var gap []*event.Event
 	if news.Timeline.Limited && !slices.ContainsFunc(news.Timeline.Events, past) {
@@ -106,7 +106,7 @@ func (s *session) timeline(ctx context.Context, roomID id.RoomID, news joinedRoo
 	}
 	add := func(events []*event.Event) {
 		for _, evt := range events {
-			if t.events = append(t.events, evt); (since == "" || news.Timeline.Limited) && past(evt) {
+			if t.events = append(t.events, evt); past(evt) {
 				t.history = len(t.events)
 			}
 		}

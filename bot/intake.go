@@ -25,9 +25,10 @@ type intake struct {
 }
 
 // commit stores a batch, its token and the turns that it starts, all or nothing.
-// A batch without news is not stored: syncing from the older token again would give nothing either.
+// A batch without news is not stored: syncing from the older token again would give nothing either. The one that
+// catches up always is, or the next start would repeat its request, which Synapse may answer from a cache.
 func (s *session) commit(b *batch) error {
-	if !b.first && len(b.timelines)+len(b.unsealed)+len(b.Rooms.Invite)+len(b.Rooms.Leave) == 0 {
+	if !b.behind && len(b.timelines)+len(b.unsealed)+len(b.Rooms.Invite)+len(b.Rooms.Leave) == 0 {
 		return nil
 	}
 	in := &intake{session: s, keyless: map[id.SessionID]*event.Event{}}

@@ -69,17 +69,15 @@ func (s *session) sendMessages(ctx context.Context, key record.RoomKey) {
 
 // sendNotices sends the newest text of each of a room's notices, as the rate limit allows.
 func (s *session) sendNotices(ctx context.Context, key record.RoomKey) {
-	var marked string // the step that this goroutine has paid for
 	s.drain(ctx, key, func(c *courier) error {
 		d, err := s.store.NextNotice(key)
 		if err != nil {
 			return err
 		}
-		if s.mark(d) != marked {
-			if d, err = c.admitNotice(ctx); err != nil {
-				return err
-			}
-			marked = s.mark(d)
+		if d.Marked {
+			c.unsure = s.mark(d)
+		} else if d, err = c.admitNotice(ctx); err != nil {
+			return err
 		}
 		edit := d.Shown != "" && d.Edits < maxEdits
 		return c.deliver(ctx, d, func() (*event.MessageEventContent, error) {
@@ -109,9 +107,6 @@ func (c *courier) admitNotice(ctx context.Context) (d store.Delivery, err error)
 		}
 		return tx.MarkNotice(d)
 	})
-	if d.Marked {
-		c.unsure = c.mark(d)
-	}
 	return d, err
 }
 

@@ -26,7 +26,9 @@ func Parts(source string) []Part {
 	var plain, rich strings.Builder
 	size := 0
 	flush := func() {
-		parts = append(parts, tidy(plain.String(), rich.String()))
+		if part := tidy(plain.String(), rich.String()); part.Text != "" {
+			parts = append(parts, part)
+		}
 		plain.Reset()
 		rich.Reset()
 		size = 0
@@ -39,7 +41,9 @@ func Parts(source string) []Part {
 		rich.WriteString(p.HTML)
 		size += p.size
 	}
-	flush()
+	if flush(); parts == nil {
+		return []Part{{}}
+	}
 	return parts
 }
 

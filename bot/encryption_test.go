@@ -1,0 +1,152 @@
+//go:build goolm
+
+package bot_test
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"maunium.net/go/mautrix"
+	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
+
+	"steward/bot/bottest"
+)
+
+// delayKeys keeps back what Ann sends to other devices, until deliver is called.
+func (r *rig) delayKeys() (deliver func()) {
+	proxy, direct := bottest.NewProxy(r), *r.ann.API.HomeserverURL
+	proxy.Next(pathHas("/sendToDevice/"), bottest.Refuse(http.StatusOK, "{}"))
+	r.ann.API.HomeserverURL.Host = strings.TrimPrefix(proxy.URL, "http://")
+	return func() {
+		kept := proxy.Requests(pathHas("/sendToDevice/"))[0]
+		_, err := r.ann.API.MakeRequest(bottest.Context(r), http.MethodPut, direct.JoinPath(kept.Path).String(), json.RawMessage(kept.Body), nil)
+		require.NoError(r, err)
+	}
+}
+
+func (r *rig) awaitSealed(n int) {
+	r.until("messages that wait for keys", func() bool {
+		sealed, err := r.store.SealedEvents(time.Now())
+		return err == nil && len(sealed) == n
+	})
+}
+
+// Ann's client would answer the bot's request for the key.
+func (r *rig) muteKeyRequests() {
+	r.always(pathHas("/sendToDevice/m.room_key_request"), bottest.Refuse(http.StatusOK, "{}"))
+}
+
+func TestAMessageWaitsForItsKeyAcrossARestart(t *testing.T) {
+	r := newRig(t)
+	r.muteKeyRequests()
+	r.start()
+	room, deliver := r.room(bottest.Encrypted), r.delayKeys()
+	r.ann.Say(room, "Q1")
+	r.awaitSealed(1)
+	r.start()
+	deliver()
+	r.answer(room, "A1")
+	r.awaitSealed(0)
+	assert.Equal(t, []string{"A1"}, r.said(room))
+}
+
+func TestALostKeyIsAskedFor(t *testing.T) {
+	r := newRig(t)
+	r.start()
+	room := r.room(bottest.Encrypted)
+	r.delayKeys()
+	assert.True(t, r.ask(room, "1").Encrypted)
+}
+
+func TestASenderIsToldWhenTheKeyNeverComes(t *testing.T) {
+	r := newRig(t)
+	r.muteKeyRequests()
+	r.keyPatience = 0
+	r.start()
+	room := r.room(bottest.Encrypted)
+	r.delayKeys()
+	r.ann.Say(room, "Q1")
+	r.awaitSealed(1)
+	r.room(bottest.Plain) // ends the sync that is waiting
+	assert.True(t, r.answer(room, "key never reached me").Encrypted)
+	r.awaitSealed(0)
+}
+
+// A trigger that breaks the commit stands in for a crash at that moment.
+func TestNoKeyIsLostWhenACommitFails(t *testing.T) {
+	t.Parallel()
+	for name, trigger := range map[string]string{
+		"the room key": "INSERT ON crypto_megolm_inbound_session",
+		"the token":    "UPDATE ON account",
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.muteKeyRequests()
+			r.start()
+			room := r.room(bottest.Encrypted)
+			_, err := r.store.DB().Exec(`CREATE TRIGGER crash BEFORE ` + trigger + ` BEGIN SELECT raise(ROLLBACK, 'crashed'); END`)
+			require.NoError(t, err)
+			r.ann.Say(room, "Q1")
+			r.until("the failure", func() bool { return strings.Contains(r.logged(), "trying again") })
+			_, err = r.store.DB().Exec(`DROP TRIGGER crash`)
+			require.NoError(t, err)
+			r.start()
+			r.answer(room, "A1")
+		})
+	}
+}
+
+func TestARoomThatBecameEncryptedWhileDownGetsNoPlaintext(t *testing.T) {
+	r := newRig(t)
+	r.start()
+	room := r.room(bottest.Plain)
+	r.always(isSend, badGateway)
+	r.post(room, message("A1"))
+	r.awaitRequests(1, isSend)
+	r.stop()
+	_, err := r.ann.API.SendStateEvent(bottest.Context(t), room, event.StateEncryption, "",
+		&event.EncryptionEventContent{Algorithm: id.AlgorithmMegolmV1})
+	require.NoError(t, err)
+	r.proxy.Next(isSync, badGateway, badGateway)
+	r.start()
+	assert.True(t, r.answer(room, "A1").Encrypted)
+}
+
+func TestTheRoomKeyFollowsMembersAndDevices(t *testing.T) {
+	r := newRig(t)
+	uma := r.allow("uma")
+	r.start()
+	room := r.room(bottest.Encrypted)
+	r.ask(room, "1")
+	r.ann.Invite(room, uma.ID)
+	uma.Join(room)
+	r.ask(room, "2")
+	uma.AwaitMessage(room, func(m bottest.Message) bool { return m.Body == "A2" })
+	uma.Leave(room)
+	r.ask(room, "3")
+
+	login, err := r.ann.API.Login(bottest.Context(t), &mautrix.ReqLogin{
+		Type: mautrix.AuthTypePassword, Password: r.ann.Password,
+		Identifier: mautrix.UserIdentifier{Type: mautrix.IdentifierTypeUser, User: string(r.ann.ID)},
+	})
+	require.NoError(t, err)
+	phone := r.ann.Account
+	phone.Token, phone.Device = login.AccessToken, login.DeviceID
+	r.ann.Client, err = bottest.Connect(bottest.Context(t), phone)
+	require.NoError(t, err)
+	r.ask(room, "4")
+
+	keys := map[id.SessionID]bool{}
+	for _, send := range r.proxy.Requests(isSend) {
+		var content event.EncryptedEventContent
+		require.NoError(t, json.Unmarshal(send.Body, &content))
+		keys[content.SessionID] = true
+	}
+	assert.Len(t, keys, 4)
+}

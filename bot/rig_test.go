@@ -1,0 +1,265 @@
+//go:build goolm
+
+package bot_test
+
+import (
+	"context"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rs/zerolog"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"maunium.net/go/mautrix/id"
+
+	"steward/bot"
+	"steward/bot/bottest"
+	"steward/harness"
+	"steward/harness/harnesstest"
+	"steward/harness/model"
+	"steward/store"
+	"steward/store/record"
+)
+
+func TestMain(m *testing.M) { bottest.Main(m) }
+
+var question = regexp.MustCompile(`\bQ(\d+)\b`)
+
+// rig is a bot with the real harness, behind a proxy, and its admin Ann. Its model answers Q7 with A7.
+type rig struct {
+	*testing.T
+	ann     *bottest.Person
+	account bottest.Account
+	proxy   *bottest.Proxy
+
+	// These take effect at the next start.
+	dir         string
+	options     bot.Options
+	users       []string
+	keyPatience time.Duration
+	script      harnesstest.Model
+
+	store   *store.Store
+	harness *harness.Harness
+	bot     *bot.Bot
+	ended   chan error
+	stop    func()
+
+	mutex   sync.Mutex
+	prompts []string // the newest message of each model call
+	log     strings.Builder
+}
+
+func newRig(t *testing.T) *rig {
+	t.Parallel()
+	r := &rig{
+		T: t, ann: bottest.NewPerson(t, "ann"), account: bottest.NewAccount(t, "bot"), proxy: bottest.NewProxy(t),
+		dir: t.TempDir(), keyPatience: time.Hour, stop: func() {},
+	}
+	r.options = bot.Options{
+		Homeserver: r.proxy.URL, UserID: record.UserID(r.account.ID), Password: r.account.Password, NoticeEvery: time.Millisecond,
+	}
+	r.script = r.echo
+	t.Cleanup(func() {
+		r.stop()
+		assert.NotRegexp(t, `\b[QA]\d+\b`, r.logged(), "message text is in the log")
+		assert.NotContains(t, r.logged(), r.account.Password)
+		if t.Failed() {
+			t.Log(r.logged())
+		}
+	})
+	return r
+}
+
+// inEachRoom runs a test with a started bot in a direct chat with Ann: a plain one, and an encrypted one.
+func inEachRoom(t *testing.T, test func(r *rig, room id.RoomID)) {
+	t.Parallel()
+	for _, privacy := range bottest.Privacies() {
+		t.Run(privacy.String(), func(t *testing.T) {
+			r := newRig(t)
+			r.start()
+			room := r.room(privacy)
+			test(r, room)
+			for _, m := range r.ann.Read(room).From(r.account.ID) {
+				assert.Equal(t, bool(privacy), m.Encrypted, m)
+			}
+		})
+	}
+}
+
+func (r *rig) Write(line []byte) (int, error) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.log.Write(line)
+}
+
+func (r *rig) logged() string {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.log.String()
+}
+
+func (r *rig) echo(_ context.Context, req model.Request) (model.Reply, error) {
+	prompt := req.Messages[len(req.Messages)-1].Text
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.prompts = append(r.prompts, prompt)
+	return model.Reply{Text: strings.ReplaceAll(strings.Join(question.FindAllString(prompt, -1), " "), "Q", "A")}, nil
+}
+
+// heard is all that people's messages have put before the model.
+func (r *rig) heard() string {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return strings.Join(r.prompts, "\n")
+}
+
+// launch runs the bot without waiting for it.
+func (r *rig) launch() {
+	var err error
+	r.store, err = store.Open(r.dir)
+	require.NoError(r, err)
+	options := harnesstest.Options(r.script, record.UserID(r.ann.ID))
+	options.Users = r.users
+	r.harness = harness.New(r.store, options)
+	r.bot = bot.New(r.harness, r.options)
+	r.bot.SetKeyPatience(r.keyPatience)
+
+	ctx, cancel := context.WithCancel(zerolog.New(r).WithContext(context.Background()))
+	var running sync.WaitGroup
+	r.ended = make(chan error, 1)
+	running.Go(func() { assert.NoError(r, r.harness.Run(ctx)) })
+	running.Go(func() { r.ended <- r.bot.Run(ctx); close(r.ended) })
+	r.stop = sync.OnceFunc(func() {
+		cancel()
+		running.Wait()
+		assert.NoError(r, <-r.ended)
+		assert.NoError(r, r.store.Close())
+	})
+}
+
+// start runs the bot, after stopping it if it runs, and waits for its first sync.
+func (r *rig) start() {
+	r.stop()
+	r.launch()
+	r.until("the first sync", func() bool { return !r.bot.LastSync().IsZero() })
+}
+
+// failure runs the bot until it gives up.
+func (r *rig) failure() error {
+	r.stop()
+	r.launch()
+	return r.awaitEnd()
+}
+
+func (r *rig) awaitEnd() error {
+	select {
+	case err := <-r.ended:
+		return err
+	case <-time.After(bottest.Deadline):
+		require.FailNow(r, "the bot keeps running")
+		return nil
+	}
+}
+
+// until waits for a change inside the bot, which gives no signal of it.
+func (r *rig) until(what string, done func() bool) {
+	require.Eventually(r, done, bottest.Deadline, 5*time.Millisecond, "waiting for %s", what)
+}
+
+func (r *rig) allow(name string) *bottest.Person {
+	person := bottest.NewPerson(r, name)
+	r.users = append(r.users, string(person.ID))
+	return person
+}
+
+// room makes a room of Ann, the bot and the others.
+func (r *rig) room(privacy bottest.Privacy, others ...*bottest.Person) id.RoomID {
+	room := r.ann.CreateRoom(privacy, r.account.ID)
+	for _, other := range others {
+		r.ann.Invite(room, other.ID)
+		other.Join(room)
+	}
+	r.ann.AwaitJoin(room, r.account.ID)
+	return room
+}
+
+// answer waits for a message of the bot's that holds the text.
+func (r *rig) answer(room id.RoomID, text string) bottest.Message {
+	return r.ann.AwaitMessage(room, func(m bottest.Message) bool { return m.Sender == r.account.ID && strings.Contains(m.Body, text) })
+}
+
+// ask has Ann ask question n with a mention, and waits for the answer.
+func (r *rig) ask(room id.RoomID, n string) bottest.Message {
+	r.ann.Say(room, "Q"+n, bottest.Mention(r.account.ID))
+	return r.answer(room, "A"+n)
+}
+
+// said returns the bodies of the bot's messages, once its outbox is empty.
+func (r *rig) said(room id.RoomID) []string {
+	r.awaitUnsent(0)
+	var bodies []string
+	for _, m := range r.ann.Read(room).From(r.account.ID) {
+		bodies = append(bodies, m.Body)
+	}
+	return bodies
+}
+
+func (r *rig) awaitUnsent(n int) {
+	r.until("the outbox", func() bool {
+		unsent, err := r.store.Unsent()
+		return err == nil && unsent == n
+	})
+}
+
+func (r *rig) post(room id.RoomID, outputs ...record.Output) {
+	require.NoError(r, r.harness.Update(func(tx *harness.Tx) error {
+		key, err := tx.RoomKey(record.RoomID(room))
+		for _, o := range outputs {
+			if o.Address.Room = key; err == nil {
+				err = tx.Post(o)
+			}
+		}
+		return err
+	}))
+}
+
+func message(text string) record.Output { return record.Output{Kind: record.Message, Text: text} }
+
+func notice(key, text string) record.Output {
+	return record.Output{Kind: record.Notice, Key: key, Text: text}
+}
+
+func (r *rig) awaitRequests(n int, match func(bottest.Request) bool) []bottest.Request {
+	requests, err := r.proxy.Await(bottest.Context(r), n, match)
+	require.NoError(r, err)
+	return requests
+}
+
+// always gives a fault to every request that matches.
+func (r *rig) always(match func(bottest.Request) bool, fault bottest.Fault) {
+	r.proxy.Intercept(func(req bottest.Request) bottest.Fault {
+		if match(req) {
+			return fault
+		}
+		return nil
+	})
+}
+
+func pathHas(parts ...string) func(bottest.Request) bool {
+	return func(req bottest.Request) bool {
+		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(req.Path, part) })
+	}
+}
+
+var (
+	isSend     = bottest.Request.IsSend
+	isSync     = bottest.Request.IsSync
+	badGateway = bottest.Refuse(http.StatusBadGateway, "<html>Bad gateway</html>")
+	forbidden  = bottest.Refuse(http.StatusForbidden, `{"errcode":"M_FORBIDDEN","error":"No"}`)
+)

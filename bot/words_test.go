@@ -1,0 +1,99 @@
+package bot
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"maunium.net/go/mautrix/event"
+
+	"steward/store"
+)
+
+var own = names{id: "@bot:example.org:8448", display: "Steward"}
+
+func TestMentionsFromClientsThatSendNone(t *testing.T) {
+	for body, want := range map[string]bool{
+		"steward, hello":             true,
+		"ask Steward.":               true,
+		"@bot hello":                 true,
+		"hi @bot:example.org:8448!":  true,
+		"stewardship":                false,
+		"a robot":                    false,
+		"@bot:other.org hello":       false,
+		"@steward-dev hello":         false,
+		"see github.com/x/steward":   false,
+		"@bot:example.org:84480 hi":  false,
+		"stewards and then steward?": true,
+	} {
+		assert.Equal(t, want, own.mentionedIn(&event.MessageEventContent{Body: body}), body)
+	}
+	for _, target := range []string{"@bot:example.org:8448", "%40bot%3Aexample.org%3A8448"} {
+		pill := `<a href="https://matrix.to/#/` + target + `">Old name</a>`
+		assert.True(t, own.mentionedIn(&event.MessageEventContent{Body: "Old name", FormattedBody: pill}), target)
+	}
+	assert.False(t, own.mentionedIn(&event.MessageEventContent{Body: "Steward: hello", Mentions: &event.Mentions{}}))
+}
+
+func TestTheLeadingMentionIsStripped(t *testing.T) {
+	for text, want := range map[string]string{
+		"Steward: hello":               "hello",
+		"steward, hello":               "hello",
+		"@bot:example.org:8448: hello": "hello",
+		"@bot hello":                   "hello",
+		"Steward !status":              "!status",
+		"Steward:!status":              "!status",
+		"Steward is slow":              "Steward is slow",
+		"Steward:":                     "Steward:",
+		"Stewards: hello":              "Stewards: hello",
+		"@bot:other.org hello":         "@bot:other.org hello",
+		"hello Steward: how are you?":  "hello Steward: how are you?",
+	} {
+		assert.Equal(t, want, own.stripFrom(text), text)
+	}
+}
+
+func TestCommands(t *testing.T) {
+	type command struct {
+		name, args string
+		ok         bool
+	}
+	for text, want := range map[string]command{
+		"!help":                  {"help", "", true},
+		"!Mode  Steer ":          {"mode", "Steer", true},
+		"!loop\nline 1\nline 2":  {"loop", "line 1\nline 2", true},
+		"!!! it's down":          {},
+		"! help":                 {},
+		"!":                      {},
+		"!abc:example.org is up": {},
+		"help":                   {},
+	} {
+		var got command
+		got.name, got.args, got.ok = parseCommand(text)
+		assert.Equal(t, want, got, text)
+	}
+}
+
+func TestOnlyUnbrokenExchangesMute(t *testing.T) {
+	// muted plays 50 requests, each a pause after the bot's answer or, with no answer, after the request before.
+	muted := func(answered bool, pause func(i int) time.Duration) bool {
+		var pace store.Pace
+		var spokeAt time.Time
+		now := time.Unix(1, 0)
+		for i := range 50 {
+			now = now.Add(pause(i))
+			if pace = advance(pace, spokeAt, now); now.Before(pace.MutedUntil) {
+				return true
+			}
+			if answered {
+				now = now.Add(10 * time.Second)
+				spokeAt = now
+			}
+		}
+		return false
+	}
+	quick := func(int) time.Duration { return loopPause - time.Millisecond }
+	assert.True(t, muted(true, quick))
+	assert.False(t, muted(false, quick), "a burst")
+	assert.False(t, muted(true, func(i int) time.Duration { return loopPause * time.Duration(i%20/19) }), "a pause now and then")
+}
