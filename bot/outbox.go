@@ -124,7 +124,7 @@ func (c *courier) compose(d store.Delivery, part render.Part, first bool) (*even
 	if reply {
 		content.GetRelatesTo().SetReplyTo(id.EventID(d.ReplyTo))
 	}
-	if reply && d.Kind == record.Message {
+	if reply && d.Kind == record.Message || first && d.Kind == record.Request && d.Asker != "" {
 		content.Mentions.Add(id.UserID(d.Asker))
 	}
 	if root := d.Address.Thread; root != "" {
@@ -143,7 +143,7 @@ func composeEdit(d store.Delivery) *event.MessageEventContent {
 // bodyOf always sets m.mentions, which keeps names and "@room" in the text from pinging anybody.
 func bodyOf(kind record.OutputKind, part render.Part) *event.MessageEventContent {
 	content := &event.MessageEventContent{MsgType: event.MsgNotice, Body: part.Text, Mentions: &event.Mentions{}}
-	if kind == record.Message {
+	if kind == record.Message || kind == record.Request {
 		content.MsgType = event.MsgText
 	}
 	if part.HTML != "" {

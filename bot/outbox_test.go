@@ -45,6 +45,7 @@ func TestALostReplyMakesNoSecondCopy(t *testing.T) {
 		r.post(room, notice("k", "A3"))
 		r.awaitUnsent(0)
 		r.post(room, notice("k", "A4"))
+		r.answer(room, "A4")
 		assert.Equal(r, []string{"A1", "A2", "A4"}, r.said(room))
 	})
 }
@@ -125,7 +126,7 @@ func TestASendInFlightFinishesAtAStop(t *testing.T) {
 	r.awaitRequests(1, isSend)
 	time.AfterFunc(50*time.Millisecond, func() { close(release) })
 	r.stop()
-	assert.Len(t, r.ann.Read(room).From(r.account.ID), 1)
+	r.answer(room, "A1")
 }
 
 func TestANoticeIsEditedInPlace(t *testing.T) {

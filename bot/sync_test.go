@@ -63,6 +63,7 @@ func TestAMessageBetweenInviteAndJoinIsARequest(t *testing.T) {
 		room := r.ann.CreateRoom(bottest.Privacy(r.ask(other, "1").Encrypted))
 		r.ann.Say(room, "Q2")
 		r.ann.Invite(room, r.account.ID)
+		r.ann.Await(room, func(v bottest.View) bool { return v.Members[r.account.ID] == event.MembershipInvite })
 		r.ann.Say(room, "Q3")
 		for range 55 { // so that the join's sync no longer holds it
 			r.ann.Say(room, "noise", bottest.AsNotice())

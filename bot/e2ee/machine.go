@@ -25,7 +25,7 @@ const (
 	pickleKey = "steward"
 	// maxChores bounds the key requests and repairs that wait. Past it they are dropped, as all are best efforts.
 	maxChores = 256
-	// exchangeTimeout bounds how long one exchange with other devices can keep Receive waiting.
+	// exchangeTimeout bounds how long one exchange of keys can keep the sync waiting.
 	exchangeTimeout = 30 * time.Second
 )
 
@@ -155,11 +155,15 @@ func (m *machine) Refresh(ctx context.Context, users []id.UserID) error {
 	if len(users) == 0 {
 		return nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, exchangeTimeout)
+	defer cancel()
 	_, err := m.olm.FetchKeys(ctx, users, false)
 	return err
 }
 
 func (m *machine) Replenish(ctx context.Context, left int) {
+	ctx, cancel := context.WithTimeout(ctx, exchangeTimeout)
+	defer cancel()
 	m.olm.HandleOTKCounts(ctx, &mautrix.OTKCount{SignedCurve25519: left})
 }
 
