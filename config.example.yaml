@@ -34,3 +34,15 @@ log_level: info                    # trace, debug, info, warn or error
 
 heartbeat:
   every: 30m                       # or off; calls the model only if workspace/HEARTBEAT.md says something
+
+user_tools: [fetch, search, skill, memory, schedule]   # what users get; never anything that runs a command
+
+sandbox:
+  enabled: true                    # false only on a machine that holds nothing else
+  network: ask                     # an admin approves each use of the network; or allow
+  # read: [/opt/toolchains]        # besides the system's folders and the toolchains on PATH
+  # env: {GOFLAGS: -mod=mod}
+  # secrets: {GH_TOKEN: "${GH_TOKEN}"}   # only for commands with the network
+
+# fetch: {allow: [git.internal]}   # private hosts that may be fetched
+# search: {kind: searxng, url: "http://127.0.0.1:8888"}   # or brave, with api_key

@@ -63,7 +63,7 @@ func (h *Harness) reply(ctx context.Context, c record.Conversation, ask core.Ask
 		return agent.Outcome{}, err
 	}
 	return options.Runtime.Reply(ctx, agent.Step{
-		Turn: ask.Turn, System: systemPrompt, Tools: specs(h.features.offered(c.Rights)),
+		Turn: ask.Turn, System: systemPrompt, Tools: specs(h.features.offered(c.Place, options)),
 		TextOnly: ask.TextOnly, Context: entries, Open: ask.Open,
 	})
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
-	"steward/harness/core"
 	"steward/store/record"
 )
 
@@ -82,9 +81,4 @@ func (r registry) unknownCommand(name string, rights record.Rights) string {
 		return reply + " `!help` lists them."
 	}
 	return fmt.Sprintf("%s Did you mean `!%s`?", reply, best)
-}
-
-// Quote shows the start of someone's text in Markdown, as text.
-func Quote(text string) string {
-	return "`" + strings.ReplaceAll(core.Excerpt(text), "`", "'") + "`"
 }

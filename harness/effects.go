@@ -99,15 +99,16 @@ func halt[K comparable](known map[K]context.CancelFunc, key K) {
 }
 
 // insist makes an update at least once, and tries again while it fails, as on a full disk, until ctx ends.
-func (h *Harness) insist(ctx context.Context, fn func(*Tx) error) {
+// It reports whether the update was made.
+func (h *Harness) insist(ctx context.Context, fn func(*Tx) error) bool {
 	for {
 		err := h.Update(fn)
 		if err == nil {
-			return
+			return true
 		}
 		zerolog.Ctx(ctx).Error().Err(err).Msg("Cannot write to the database; trying again")
 		if !sleep(ctx, storeRetry) {
-			return
+			return false
 		}
 	}
 }

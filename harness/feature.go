@@ -3,10 +3,7 @@ package harness
 import (
 	"context"
 	"maps"
-	"slices"
 
-	"steward/harness/model"
-	"steward/harness/tool"
 	"steward/store/record"
 )
 
@@ -19,12 +16,6 @@ type Feature struct {
 	Configure func(*Tx) error
 	// Status returns one line for an admin's !status, or nothing.
 	Status func(*Tx) (string, error)
-}
-
-// Offer is a tool, and who is offered it.
-type Offer struct {
-	tool.Tool
-	Rights record.Rights // the least that it takes
 }
 
 // Source makes the inputs of one kind.
@@ -61,17 +52,4 @@ func (r registry) configure(tx *Tx) error {
 		}
 	}
 	return nil
-}
-
-// offered returns the tools of a conversation with these rights.
-func (r registry) offered(rights record.Rights) []Offer {
-	return slices.DeleteFunc(slices.Clone(r.tools), func(o Offer) bool { return o.Rights > rights })
-}
-
-func specs(offers []Offer) []model.Tool {
-	list := make([]model.Tool, len(offers))
-	for i, o := range offers {
-		list[i] = o.Spec()
-	}
-	return list
 }

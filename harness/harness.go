@@ -46,7 +46,7 @@ type Harness struct {
 func New(s *store.Store, options Options, features ...Feature) *Harness {
 	h := &Harness{store: s, listener: nobody{}, started: make(chan struct{}), timerSet: make(chan struct{}, 1)}
 	h.options.Store(&options)
-	h.features = newRegistry(append([]Feature{basics()}, features...))
+	h.features = newRegistry(append([]Feature{basics(), approvals()}, features...))
 	return h
 }
 

@@ -18,6 +18,7 @@ type Options struct {
 	Location    *time.Location
 	Admins      []record.UserID
 	Users       []string // an id, or "*:server" for everyone on that server
+	UserTools   []string // the names of the Listed tools that users are offered
 	Secrets     *secret.Masker
 }
 

@@ -10,9 +10,6 @@ import (
 	"steward/store/record"
 )
 
-// maxListed bounds the lines of !queue.
-const maxListed = 20
-
 // activity is how far a piece of work has come, in the order that !queue lists them.
 type activity int
 
@@ -20,10 +17,13 @@ const (
 	working activity = iota
 	paused
 	inJob
+	held
 	waiting
 )
 
-func (a activity) String() string { return [...]string{"running", "paused", "in a job", "waiting"}[a] }
+func (a activity) String() string {
+	return [...]string{"running", "paused", "in a job", "held for approval", "waiting"}[a]
+}
 
 // item is one piece of unfinished work.
 type item struct {
@@ -38,9 +38,12 @@ func items(view record.View) []item {
 	for _, t := range view.Turns {
 		opener := view.Inputs[slices.IndexFunc(view.Inputs, func(in record.Input) bool { return in.Turn == t.ID })]
 		it := item{t.Origin, paused, opener.Text}
-		if t.Aside {
+		switch {
+		case slices.ContainsFunc(view.Calls, func(c record.Call) bool { return c.Turn == t.ID && c.State == record.Held }):
+			it.activity = held
+		case t.Aside:
 			it.activity = inJob
-		} else if t.ID == view.Conversation.Serving {
+		case t.ID == view.Conversation.Serving:
 			it.activity = working
 		}
 		list = append(list, it)
@@ -89,21 +92,16 @@ func queue(tx *Tx, call Invocation) (string, error) {
 	slices.SortStableFunc(list, func(a, b item) int {
 		return cmp.Or(cmp.Compare(a.activity, b.activity), cmp.Compare(b.Traits&record.Foreground, a.Traits&record.Foreground))
 	})
-	var lines []string
-	for i, it := range list[:min(len(list), maxListed)] {
-		line := fmt.Sprintf("%d. **%s** %s", i+1, it.activity, it.Kind)
+	return List(list, func(it item) string {
+		line := fmt.Sprintf("**%s** %s", it.activity, it.Kind)
 		if it.Sender != "" {
 			line += " for " + Quote(string(it.Sender))
 		}
 		if it.Kind == record.Chat { // the whole room reads this, and only chat was said to the whole room
 			line += ": " + Quote(it.text)
 		}
-		lines = append(lines, line)
-	}
-	if more := len(list) - maxListed; more > 0 {
-		lines = append(lines, fmt.Sprintf("\nand %d more", more))
-	}
-	return strings.Join(lines, "\n"), nil
+		return line
+	}), nil
 }
 
 func tally(list []item) string {
@@ -167,12 +165,4 @@ func (tx *Tx) adminStatus() ([]string, error) {
 		}
 	}
 	return append(lines, "Up since "+tx.When(tx.h.startedAt)), nil
-}
-
-// When writes a time for people, in the configured timezone. The date is left out if it is today's.
-func (tx *Tx) When(t time.Time) string {
-	if t = t.In(tx.Now.Location()); t.Format(time.DateOnly) == tx.Now.Format(time.DateOnly) {
-		return t.Format("15:04 MST")
-	}
-	return t.Format("Mon 2 Jan 15:04 MST")
 }

@@ -6,7 +6,7 @@ const (
 	originNames = `kind, traits, task, sender, room, thread, event`
 	inputNames  = originNames + `, id, text, at, resumes, refused, turn`
 	turnNames   = originNames + `, id, outcome, at, steps, steered, aside, nudged, shared`
-	callNames   = originNames + `, id, turn, tool, position, state, started_at`
+	callNames   = originNames + `, id, turn, tool, position, state, started_at, approved`
 )
 
 func originColumns(o *record.Origin, rest ...any) []any {
@@ -22,7 +22,7 @@ func turnColumns(t *record.Turn) []any {
 }
 
 func callColumns(c *record.Call) []any {
-	return originColumns(&c.Origin, &c.ID, &c.Turn, asJSON[record.ToolCall]{&c.Tool}, &c.Position, &c.State, micros{&c.StartedAt})
+	return originColumns(&c.Origin, &c.ID, &c.Turn, asJSON[record.ToolCall]{&c.Tool}, &c.Position, &c.State, micros{&c.StartedAt}, &c.Approved)
 }
 
 // AddTask stores a new task and returns its id.
@@ -55,8 +55,8 @@ func (tx *Tx) saveTurn(id record.ConversationID, t record.Turn) error {
 }
 
 func (tx *Tx) saveCall(id record.ConversationID, c record.Call) error {
-	return tx.exec(`INSERT INTO calls (`+callNames+`, conversation) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
-		ON CONFLICT (id) DO UPDATE SET state = excluded.state, started_at = excluded.started_at
+	return tx.exec(`INSERT INTO calls (`+callNames+`, conversation) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET state = excluded.state, started_at = excluded.started_at, approved = excluded.approved
 		WHERE state <> 'settled'`, append(callColumns(&c), id)...)
 }
 

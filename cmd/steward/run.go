@@ -17,9 +17,7 @@ import (
 	"steward/harness/sandbox"
 	"steward/harness/schedule"
 	"steward/harness/secret"
-	"steward/harness/tool/builtin"
 	"steward/store"
-	"steward/store/record"
 )
 
 // run serves until ctx ends.
@@ -51,24 +49,12 @@ func serve(ctx context.Context, cfg *config.Config) (err error) {
 	}
 	zerolog.Ctx(ctx).Info().Str("version", version).Str("data", cfg.DataDir).Str("sandbox", string(box.Mode())).Msg("Starting")
 
-	h := harness.New(db, cfg.HarnessOptions(), tools(cfg, box), schedule.Heartbeat(cfg.Workspace(), cfg.Heartbeat.Every))
+	h := harness.New(db, cfg.HarnessOptions(), tools(ctx, cfg, box), schedule.Heartbeat(cfg.Workspace(), cfg.Heartbeat.Every))
 	b := bot.New(h, cfg.BotOptions())
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return h.Run(ctx) })
 	group.Go(func() error { return b.Run(ctx) })
 	return group.Wait()
-}
-
-// tools is the built-in tools, each with the rights that it takes.
-func tools(cfg *config.Config, box *sandbox.Sandbox) harness.Feature {
-	offers := []harness.Offer{{Tool: builtin.Shell(box, cfg.Masker()), Rights: record.Admin}}
-	for _, t := range builtin.Files(cfg.Workspace(), cfg.Masker()) {
-		offers = append(offers, harness.Offer{Tool: t, Rights: record.Admin})
-	}
-	return harness.Feature{
-		Tools:  append(offers, harness.Offer{Tool: builtin.Silent(), Rights: record.User}),
-		Status: func(*harness.Tx) (string, error) { return "Sandbox: " + string(box.Mode()), nil },
-	}
 }
 
 // newLogger writes JSON to standard error, or readable lines if that is a terminal.

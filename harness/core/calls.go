@@ -56,11 +56,11 @@ func (d *decider) skipPending() {
 }
 
 func (e Settled) apply(d *decider) {
-	c := first(d.calls, func(c *record.Call) bool { return c.ID == e.Call })
+	c := d.call(e.Call)
 	if c == nil {
 		return
 	}
-	if c.State == record.Detached {
+	if isJob(c) {
 		d.finishJob(c, e.Text, e.Failed)
 		return
 	}

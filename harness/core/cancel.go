@@ -49,7 +49,7 @@ func (d *decider) backgroundWork() []record.Origin {
 	for _, t := range every(d.turns, open) {
 		work = append(work, t.Origin)
 	}
-	for _, c := range every(d.calls, inState(record.Detached)) {
+	for _, c := range every(d.calls, isJob) {
 		if d.turn(c.Turn) == nil { // a job that has outlived its turn
 			o := c.Origin
 			o.Kind, o.Traits = record.Result, 0
@@ -103,6 +103,9 @@ func (d *decider) killCalls(task record.TaskID) {
 			d.out.Kill = append(d.out.Kill, c.ID)
 			d.settle(c, cancelledResult, true)
 			d.skipPending()
+		case c.State == record.Held:
+			c.State = record.Settled
+			d.note(c.Turn, jobResultText(c, withdrawnResult, true))
 		case c.State == record.Detached:
 			d.out.Kill = append(d.out.Kill, c.ID)
 			c.State = record.Settled

@@ -48,6 +48,13 @@ func (d *decider) prompt(t *record.Turn) string {
 	return first(d.inputs, func(in *record.Input) bool { return in.Turn == t.ID }).Text
 }
 
+// call returns the unsettled call with that id, or nil.
+func (d *decider) call(id record.CallID) *record.Call {
+	return first(d.calls, func(c *record.Call) bool { return c.ID == id })
+}
+
+func isJob(c *record.Call) bool { return c.State == record.Detached || c.State == record.Held }
+
 // inState matches the calls in one state.
 func inState(state record.CallState) func(*record.Call) bool {
 	return func(c *record.Call) bool { return c.State == state }
@@ -60,7 +67,7 @@ func (d *decider) inStep() bool { return d.asking() || first(d.calls, inState(re
 
 // followUps returns what the sender of the question being served has said at its address since it was taken up.
 func (d *decider) followUps(t *record.Turn) []*record.Input {
-	if t.ID != d.conv.Serving {
+	if t.ID != d.conv.Serving || t.Aside {
 		return nil
 	}
 	return every(d.inputs, func(in *record.Input) bool {

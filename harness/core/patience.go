@@ -14,7 +14,7 @@ func (d *decider) hurry() {
 	}
 	if c := first(d.calls, inState(record.Running)); c != nil {
 		if d.patienceSpent(c.StartedAt) {
-			d.detach(t, c)
+			d.detach(t, c, detachedResult(c.ID))
 		}
 		return
 	}
@@ -43,8 +43,8 @@ func (d *decider) patienceSpent(since time.Time) bool {
 }
 
 // detach lets a call run on as a job, and ends its step. The turn waits for the job, unless a message joins it.
-func (d *decider) detach(t *record.Turn, c *record.Call) {
-	d.settle(c, detachedResult(c.ID), false)
+func (d *decider) detach(t *record.Turn, c *record.Call, result string) {
+	d.settle(c, result, false)
 	c.State = record.Detached
 	d.skipPending()
 	d.stepped(t)

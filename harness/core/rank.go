@@ -35,7 +35,7 @@ func (d *decider) nextForeground() *record.Input {
 		}
 		return in
 	}
-	midTurn := first(d.turns, open) != nil
+	midTurn := first(d.turns, func(t *record.Turn) bool { return open(t) && !d.awaitsApproval(t) }) != nil
 	return first(d.inputs, func(in *record.Input) bool {
 		return queuedForeground(in) && (!midTurn || !standalone(in.Origin))
 	})
@@ -64,6 +64,7 @@ func (d *decider) starving() bool {
 // take returns the turn for a queued input: the one that its job came from, or a new one.
 func (d *decider) take(in *record.Input) *record.Turn {
 	if t := d.turn(in.Resumes); t != nil {
+		t.At = in.At // waiting for its own job was not starving
 		return d.resume(t, nil)
 	}
 	current := cmp.Or(first(d.turns, readyBackground), d.serving())

@@ -8,7 +8,7 @@ import (
 
 func (d *decider) begin(in *record.Input) *record.Turn {
 	d.lastTurn++
-	t := &record.Turn{ID: d.lastTurn, Origin: in.Origin, At: d.now}
+	t := &record.Turn{ID: d.lastTurn, Origin: in.Origin, At: in.At}
 	d.turns = append(d.turns, t)
 	return t
 }

@@ -18,6 +18,7 @@ const (
 
 	notStartedResult = "Not started. Call it again if it is still needed."
 	cancelledResult  = "Cancelled while it ran. It may have had effects."
+	withdrawnResult  = "Cancelled before it was approved. It did not run."
 	answerOwedResult = "Refused: someone is waiting for an answer."
 	unknownResult    = "Outcome unknown: Steward restarted while this ran. Check its effects before you repeat it."
 
@@ -64,6 +65,10 @@ func flawedResult(flaw string) string { return "Not run: " + flaw }
 
 func detachedResult(job record.CallID) string {
 	return fmt.Sprintf("Still running, as job %d. Its result will come as a message. Do not start it again.", job)
+}
+
+func heldResult(job record.CallID) string {
+	return fmt.Sprintf("Waiting for an admin's approval, as job %d. Its result will come as a message. Do not call it again.", job)
 }
 
 func jobResultText(job *record.Call, text string, failed bool) string {

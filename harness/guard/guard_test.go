@@ -28,6 +28,8 @@ func TestCheck(t *testing.T) {
 			Call: record.Running, Task: &record.Task{Asker: "@ann:x", Rights: record.Admin}, Asker: record.Admin, Needs: record.Admin,
 		}
 		c.change(&facts)
-		require.Equal(t, c.want, guard.Check(facts), name)
+		require.Equal(t, guard.Verdict{Denial: c.want}, guard.Check(facts), name)
+		facts.Unapproved = true
+		require.Equal(t, guard.Verdict{Denial: c.want, Ask: c.want == ""}, guard.Check(facts), name)
 	}
 }

@@ -27,11 +27,11 @@ type audit struct {
 	owed     []record.Input  // foreground messages that have had no outcome
 	lastSeen record.InputID
 
-	stepAt   time.Time            // when the current model call or tool call began
-	fedAt    time.Time            // when background work last had a step, or the harness started
-	hungry   map[string]time.Time // since when each piece of background work could have had one
-	starving *ask                 // the model call that is owed to it
-	dropped  int                  // requests up to this one need not be extended, since a refusal came after them
+	stepAt   time.Time                   // when the current model call or tool call began
+	fedAt    time.Time                   // when background work last had a step, or the harness started
+	hungry   map[record.TaskID]time.Time // since when each task's background work could have had one
+	starving *ask                        // the model call that is owed to it
+	dropped  int                         // requests up to this one need not be extended, since a refusal came after them
 }
 
 func newAudit() *audit { return &audit{started: map[string]bool{}} }
@@ -45,7 +45,7 @@ func must(holds bool, format string, args ...any) {
 func (a *audit) check(o observation) {
 	must(len(o.pending) <= 1, "one conversation has two model calls")
 	a.asks = append(a.asks, o.asked...)
-	if len(o.asked)+len(o.started) > 0 {
+	if len(o.asked) > 0 || len(o.started) > 0 && o.approved == nil {
 		a.stepAt = o.now
 	}
 	if o.refused {
@@ -122,7 +122,7 @@ func (a *audit) checkOutcomes(o observation) {
 		if byModel {
 			must(post.Address == o.answered.turn.Address, "promise 5: %s went to another address", post.Text)
 		}
-		if post.Kind == record.Remark || byModel && background(o.answered.turn.Origin) || strings.Contains(post.Text, "ackground work") {
+		if post.Kind != record.Message || byModel && background(o.answered.turn.Origin) || strings.Contains(post.Text, "ackground work") {
 			continue
 		}
 		last := slices.IndexFunc(ended, func(in record.Input) bool { return in.Event == post.ReplyTo })
@@ -169,20 +169,20 @@ func (a *audit) checkStarvation(o observation) {
 			a.starving = asked
 		}
 	}
-	hungry := map[string]time.Time{}
-	note := func(key string) {
+	hungry := map[record.TaskID]time.Time{}
+	note := func(key record.TaskID) {
 		if hungry[key] = a.hungry[key]; hungry[key].IsZero() {
 			hungry[key] = o.now
 		}
 	}
 	for _, in := range o.after.Inputs {
 		if in.Turn == 0 && background(in.Origin) {
-			note(fmt.Sprint("input ", in.ID))
+			note(in.Task)
 		}
 	}
 	for _, t := range o.after.Turns {
 		if !t.Aside && background(t.Origin) {
-			note(fmt.Sprint("turn ", t.ID))
+			note(t.Task)
 		}
 	}
 	a.hungry = hungry
@@ -195,7 +195,10 @@ func (a *audit) checkRank(o observation, asked *ask) {
 	}
 	isNew := turnOf(o.before, asked.turn.ID) == nil
 	if asked.turn.Traits.Has(record.Standalone) {
-		must(len(o.after.Turns) == 1, "promise 6: a run began inside another turn")
+		for _, t := range o.after.Turns {
+			held := slices.ContainsFunc(o.after.Calls, func(c record.Call) bool { return c.Turn == t.ID && c.State == record.Held })
+			must(t.ID == asked.turn.ID || held || !isNew, "promise 6: a run began inside another turn")
+		}
 	}
 	chat := waitingChat(o.after)
 	switch {
@@ -213,6 +216,11 @@ func (a *audit) checkTools(o observation) {
 	for _, j := range o.started {
 		must(!a.started[j.name], "promise 8: %s ran twice", j.name)
 		a.started[j.name] = true
+		if o.approved != nil {
+			must(strings.Contains(o.approved.Tool.Arguments, j.name) && j.task.ID == o.approved.Task, "promise 10: %s ran on another's approval", j.name)
+			continue
+		}
+		must(workArgs{j.name}.need() == nil, "promise 10: %s ran with no approval", j.name)
 		call := running(o.after)
 		must(call != nil && strings.Contains(call.Tool.Arguments, j.name), "promise 8: %s ran before it was recorded", j.name)
 		served := a.asks[len(a.asks)-1].turn

@@ -40,6 +40,14 @@ func (b *bare) submit(origin record.Origin, text string) {
 
 func (b *bare) stop(sender record.UserID) { b.decide(core.Stop{Sender: sender, Admin: true}) }
 
+func (b *bare) approve(call record.CallID, granted bool) {
+	if granted {
+		b.decide(core.Granted{Call: call})
+	} else {
+		b.decide(core.Settled{Call: call, Text: "denied", Failed: true})
+	}
+}
+
 func (b *bare) reply(a *ask, reply model.Reply, err error) {
 	b.removeAsk(a, false)
 	a.answer(reply, err)
@@ -115,6 +123,14 @@ func (b *bare) run(call record.Call) {
 	var args workArgs
 	if json.Unmarshal([]byte(call.Tool.Arguments), &args) != nil || args.Name == "" {
 		b.decide(core.Settled{Call: call.ID, EndsTurn: true}) // silent
+		return
+	}
+	if args.need() != nil && !call.Approved {
+		if call.Traits.Has(record.Standalone) {
+			b.approve(call.ID, false)
+		} else {
+			b.decide(core.Held{Call: call.ID})
+		}
 		return
 	}
 	b.running[call.ID] = &job{

@@ -3,7 +3,10 @@ package harnesstest
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -69,9 +72,13 @@ func (r *rig) workspace() string { return r.dir }
 func (r *rig) start() {
 	s, err := store.Open(filepath.Join(r.dir, "data"))
 	require.NoError(r.t, err)
+	work := harness.Plain(tool.New(model.Tool{Name: "work", Schema: json.RawMessage(`{}`)}, r.work), harness.Admins)
+	work.Needs = func(_ *harness.Tx, call tool.Call) (*record.Need, error) {
+		args, _ := tool.Decode[workArgs](call) // the tool itself reports wrong arguments
+		return args.need(), nil
+	}
 	features := []harness.Feature{{Tools: []harness.Offer{
-		{Tool: tool.New(model.Tool{Name: "work", Schema: json.RawMessage(`{}`)}, r.work), Rights: record.Admin},
-		{Tool: builtin.Silent(), Rights: record.User},
+		work, harness.Plain(builtin.Silent(), harness.Everyone),
 	}}}
 	if r.features != nil {
 		features = append(features, r.features(r.workspace())...)
@@ -134,6 +141,14 @@ type workArgs struct {
 	Name string `json:"name"`
 }
 
+// need makes work whose name starts with "net" wait for an approval.
+func (a workArgs) need() *record.Need {
+	if !strings.HasPrefix(a.Name, "net") {
+		return nil
+	}
+	return &record.Need{Power: "run this with the network", Subject: a.Name}
+}
+
 func workCall(name string) record.ToolCall {
 	return record.ToolCall{Name: "work", Arguments: `{"name":"` + name + `"}`}
 }
@@ -164,6 +179,19 @@ func (r *rig) submit(origin record.Origin, text string) {
 func (r *rig) stop(sender record.UserID) {
 	r.update(func(tx *harness.Tx) error {
 		return tx.Command(harness.Message{Sender: sender, Address: record.Address{Room: homeRoom}}, "stop", "")
+	})
+}
+
+func (r *rig) approve(call record.CallID, granted bool) {
+	r.update(func(tx *harness.Tx) error {
+		pending, err := tx.Approvals()
+		require.NoError(r.t, err)
+		a := pending[slices.IndexFunc(pending, func(a record.Approval) bool { return a.Call == call })]
+		command := "deny"
+		if granted {
+			command = "approve"
+		}
+		return tx.Command(harness.Message{Sender: ann, Address: a.Address}, command, fmt.Sprint(a.ID))
 	})
 }
 

@@ -27,7 +27,7 @@ var rewrite = flag.Bool("rewrite", false, "write what happens into the scenario 
 //	ann [ADDRESS]: TEXT      a message or command from ann or bob (admins), or uma or ulf (users)
 //	result [ADDRESS]: TEXT   background work for bob; "run" makes an API run
 //	reply [N]: TEXT          the model ends call N, or the oldest call, with text
-//	work NAME...             it calls the work tool, once for each name
+//	work NAME...             it calls the work tool, once for each name; "net..." needs an approval
 //	call TOOL: JSON          it calls another tool
 //	fail, refuse, overflow   it fails for good, rejects the request, or finds it too long
 //	finish NAME              that call of the work tool ends

@@ -3,6 +3,7 @@ package harnesstest
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -32,7 +33,7 @@ type move struct {
 	answered *ask
 	reply    model.Reply
 	refused  bool
-	finished *job
+	approved *record.Call
 }
 
 type simulation struct {
@@ -85,6 +86,8 @@ func (s *simulation) randomMove() {
 		s.randomReply(asks[0])
 	case n < 48 && len(jobs) > 0:
 		s.finish(pick(s, jobs...))
+	case n < 52 && len(s.held()) > 0:
+		s.approve(pick(s, s.held()...), s.random.IntN(3) > 0)
 	case n < 66:
 		s.submit(record.Chat, record.Foreground|record.Steerable, pick(s, ann, bob))
 	case n < 73:
@@ -140,7 +143,7 @@ func (s *simulation) randomReply(a *ask) {
 	case n < 38:
 		s.reply(a, model.Reply{Text: text}, nil)
 	case n < 70:
-		s.reply(a, model.Reply{Text: text, Calls: []record.ToolCall{workCall(s.name("work"))}}, nil)
+		s.reply(a, model.Reply{Text: text, Calls: []record.ToolCall{workCall(s.name(pick(s, "work", "work", "net")))}}, nil)
 	case n < 78:
 		flawed := record.ToolCall{ID: "same", Name: "work", Arguments: `{"name":"flawed`, Flaw: "it was cut off"}
 		s.reply(a, model.Reply{Text: text, Calls: []record.ToolCall{workCall(s.name("work")), flawed, workCall(s.name("work"))}}, nil)
@@ -172,7 +175,20 @@ func (s *simulation) reply(a *ask, reply model.Reply, failure *model.Error) {
 }
 
 func (s *simulation) finish(j *job) {
-	s.play(move{text: "finish " + j.name, finished: j}, func() { s.world.finish(j.name) })
+	s.play(move{text: "finish " + j.name}, func() { s.world.finish(j.name) })
+}
+
+// held returns the calls that wait for an approval.
+func (s *simulation) held() []record.Call {
+	return slices.DeleteFunc(slices.Clone(s.world.view().Calls), func(c record.Call) bool { return c.State != record.Held })
+}
+
+func (s *simulation) approve(call record.Call, granted bool) {
+	m := move{text: fmt.Sprintf("approve %s: %v", call.Tool.Arguments, granted)}
+	if granted {
+		m.approved = &call
+	}
+	s.play(m, func() { s.world.approve(call.ID, granted) })
 }
 
 // finishOne brings the end nearer, and reports whether there was anything left to do.
@@ -183,6 +199,10 @@ func (s *simulation) finishOne() bool {
 		s.reply(asks[0], model.Reply{Text: replyText(asks[0])}, nil)
 	case len(jobs) > 0:
 		s.finish(jobs[0])
+	case len(s.held()) > 0:
+		s.approve(s.held()[0], true)
+	default:
+		return false
 	}
-	return len(asks)+len(jobs) > 0
+	return true
 }

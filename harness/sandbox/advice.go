@@ -7,9 +7,9 @@ import (
 )
 
 const (
-	networkAdvice  = "The sandbox gave this command no network but a loopback of its own. If it needs more, ask for network access."
+	networkAdvice  = "The sandbox gave this command no network but a loopback of its own. If it needs more, run it again with network: true."
 	loopbackAdvice = "The sandbox gave this command no network, and this kernel cannot give it a loopback of its own. " +
-		"If it needs either, ask for network access."
+		"If it needs either, run it again with network: true."
 	filesAdvice = "The sandbox lets commands write only in the workspace, $HOME and $TMPDIR, and read only system folders " +
 		"and toolchains besides. To read more, ask the operator to add the path to sandbox.read."
 )

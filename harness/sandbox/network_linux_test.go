@@ -24,7 +24,7 @@ func TestConfinedNetwork(t *testing.T) {
 	command := Command{Argv: Script(fmt.Sprintf("$ACT dial tcp 127.0.0.1:%d", port))}
 	output, status := f.run(command)
 	assert.NotZero(t, status)
-	assert.Contains(t, f.Advice(command, output), "ask for network access")
+	assert.Contains(t, f.Advice(command, output), "network: true")
 
 	command = Command{Argv: Script("$ACT listen tcp 127.0.0.1:0")}
 	output, status = f.run(command)

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"steward/harness/model"
-	"steward/store"
 	"steward/store/record"
 )
 
@@ -20,11 +19,19 @@ type Tool interface {
 	Run(ctx context.Context, call Call) (Result, error)
 }
 
+// Gated is a Tool that needs an admin's approval for some calls.
+type Gated interface {
+	Tool
+	// Needs says what must be approved before this call, or returns nil.
+	Needs(call Call) *record.Need
+}
+
 // Call is one use of a tool.
 type Call struct {
 	ID        record.CallID
 	Arguments string      // a JSON object
 	Task      record.Task // whose authority it has
+	Approved  bool        // what it needs has been approved
 }
 
 // Result is how a call ended.
@@ -32,11 +39,9 @@ type Result struct {
 	Text     string
 	Failed   bool
 	EndsTurn bool // without a message; refused while an answer is owed
-	// Commit, if set, is committed together with the result. It is dropped if the call was cancelled.
-	Commit func(*store.Tx) error
 }
 
-// New makes a tool from a function whose arguments are the struct A. An unknown argument is an error.
+// New makes a tool from a function whose arguments are the struct A.
 func New[A any](spec model.Tool, run func(context.Context, Call, A) (Result, error)) Tool {
 	return typed[A]{spec, run}
 }
@@ -49,11 +54,19 @@ type typed[A any] struct {
 func (t typed[A]) Spec() model.Tool { return t.spec }
 
 func (t typed[A]) Run(ctx context.Context, call Call) (Result, error) {
-	var args A
+	args, err := Decode[A](call)
+	if err != nil {
+		return Result{}, err
+	}
+	return t.run(ctx, call, args)
+}
+
+// Decode reads a call's arguments into the struct A. An unknown argument is an error.
+func Decode[A any](call Call) (args A, err error) {
 	decoder := json.NewDecoder(strings.NewReader(call.Arguments))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&args); err != nil {
-		return Result{}, fmt.Errorf("wrong arguments for %s: %w", t.spec.Name, err)
+		return args, fmt.Errorf("wrong arguments: %w", err)
 	}
-	return t.run(ctx, call, args)
+	return args, nil
 }

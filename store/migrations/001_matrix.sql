@@ -58,7 +58,7 @@ CREATE TABLE paces (
 
 CREATE TABLE outputs (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,
-    kind     TEXT NOT NULL CHECK (kind IN ('message', 'remark', 'notice')),
+    kind     TEXT NOT NULL CHECK (kind IN ('message', 'request', 'remark', 'notice')),
     room     INTEGER NOT NULL REFERENCES rooms,
     thread   TEXT NOT NULL,
     text     TEXT NOT NULL,

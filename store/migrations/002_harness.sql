@@ -90,8 +90,9 @@ CREATE TABLE calls (
     turn         INTEGER NOT NULL REFERENCES turns,
     tool         TEXT NOT NULL, -- JSON
     position     INTEGER NOT NULL,
-    state        TEXT NOT NULL CHECK (state IN ('pending', 'running', 'detached', 'settled')),
-    started_at   INTEGER NOT NULL
+    state        TEXT NOT NULL CHECK (state IN ('pending', 'running', 'detached', 'held', 'settled')),
+    started_at   INTEGER NOT NULL,
+    approved     INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX calls_open ON calls (conversation) WHERE state <> 'settled';
 

@@ -7,6 +7,8 @@ type OutputKind string
 const (
 	// Message is an answer, an error, a cancellation or background work's report. Messages keep their order per room.
 	Message OutputKind = "message"
+	// Request asks for an approval. It is sent like a Message, and always mentions the asker.
+	Request OutputKind = "request"
 	// Remark is the reply to a command. It is sent like a Message, but as m.notice, which other bots ignore.
 	Remark OutputKind = "remark"
 	// Notice pings nobody, may be overtaken, and is rate-limited. It is edited in place.

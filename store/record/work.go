@@ -78,7 +78,7 @@ type Turn struct {
 	ID TurnID
 	Origin
 	Outcome Outcome
-	At      time.Time // when it began, last got a reply, or ended
+	At      time.Time // since when it could take its next step, or when it ended
 	Steps   int       // replies so far
 	Steered bool      // it is a question that entered a background turn
 	Aside   bool      // it waits for its job
@@ -94,6 +94,7 @@ const (
 	Pending  CallState = "pending"  // behind another call of its step
 	Running  CallState = "running"  // and its step waits for it
 	Detached CallState = "detached" // running on as a job
+	Held     CallState = "held"     // a job that waits for an approval
 	Settled  CallState = "settled"
 )
 
@@ -106,6 +107,7 @@ type Call struct {
 	Position  int // among the calls of its step
 	State     CallState
 	StartedAt time.Time
+	Approved  bool // by an admin, for this once
 }
 
 // Timer wakes a feature. There is at most one for each kind and key.

@@ -5,7 +5,7 @@
 //	yaml      its name
 //	form      what its value must look like, by a name in forms; for a list or map, each value
 //	oneof     the words that it may be
-//	default   its value when it is left out, as it would be typed
+//	default   its value when it is left out, as it would be typed; for a list, its items
 //	required  an example, shown when it is left out
 //	short     for a section, the key that a lone value stands for
 //
@@ -13,12 +13,16 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rs/zerolog"
 
+	"steward/harness/secret"
 	"steward/store/record"
 )
 
@@ -29,9 +33,10 @@ type Config struct {
 	Password    string        `yaml:"password" form:"password"` // exactly one of Password and AccessToken is set
 	AccessToken string        `yaml:"access_token" form:"token"`
 
-	Admins   []record.UserID `yaml:"admins" form:"user" required:"[\"@ann:example.org\"]"`
-	Users    []string        `yaml:"users" form:"people"`   // user ids, and *:server for all of a server's
-	HomeRoom string          `yaml:"home_room" form:"room"` // an id, an alias or empty
+	Admins    []record.UserID `yaml:"admins" form:"user" required:"[\"@ann:example.org\"]"`
+	Users     []string        `yaml:"users" form:"people"` // user ids, and *:server for all of a server's
+	UserTools []string        `yaml:"user_tools" default:"fetch search skill memory schedule"`
+	HomeRoom  string          `yaml:"home_room" form:"room"` // an id, an alias or empty
 
 	Models []Model `yaml:"models" required:"[{name: some-model, api_key: \"${MODEL_KEY}\"}]"` // the first is the default
 
@@ -43,6 +48,10 @@ type Config struct {
 	Heartbeat   Heartbeat     `yaml:"heartbeat" short:"every"`
 	LogLevel    zerolog.Level `yaml:"log_level" oneof:"trace debug info warn error" default:"info"`
 
+	Sandbox Sandbox `yaml:"sandbox"`
+	Fetch   Fetch   `yaml:"fetch"`
+	Search  Search  `yaml:"search"`
+
 	file    string
 	secrets []string
 }
@@ -50,6 +59,27 @@ type Config struct {
 // Heartbeat is the section of that name.
 type Heartbeat struct {
 	Every time.Duration `yaml:"every" form:"interval or off" default:"30m"` // zero for off
+}
+
+// Sandbox is the section of that name.
+type Sandbox struct {
+	Enabled bool              `yaml:"enabled" form:"switch" default:"true"`
+	Read    []string          `yaml:"read" form:"path"`
+	Env     map[string]string `yaml:"env" form:"text"`
+	Secrets map[string]string `yaml:"secrets" form:"password"`
+	Network string            `yaml:"network" oneof:"ask allow" default:"ask"`
+}
+
+// Fetch is the section of that name.
+type Fetch struct {
+	Allow []string `yaml:"allow" form:"host"`
+}
+
+// Search is the section of that name.
+type Search struct {
+	Kind   string `yaml:"kind" oneof:"searxng brave"` // empty for no search
+	URL    string `yaml:"url" form:"url"`
+	APIKey string `yaml:"api_key" form:"token"`
 }
 
 // Model is one entry of models.
@@ -86,6 +116,41 @@ func (c *Config) check(r *reader) error {
 	case c.Password != "" && c.AccessToken != "":
 		return r.errorAt("access_token", "password is set too; remove one of the two")
 	}
+	return cmp.Or(c.checkModels(r), c.Sandbox.check(r), c.Search.check(r))
+}
+
+var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+func (s Sandbox) check(r *reader) error {
+	for section, variables := range map[string]map[string]string{"sandbox.env.": s.Env, "sandbox.secrets.": s.Secrets} {
+		for name := range variables {
+			if !variableName.MatchString(name) {
+				return r.errorAt(section+name, "the name of a variable has only letters, digits and _; write it as NAME: value")
+			}
+		}
+	}
+	for name, value := range s.Secrets {
+		if len(strings.TrimSpace(value)) < secret.MinLength {
+			return r.errorAt("sandbox.secrets."+name, fmt.Sprintf(
+				"a secret of under %d characters cannot be masked; if it is no secret, put it in sandbox.env", secret.MinLength))
+		}
+	}
+	return nil
+}
+
+func (s Search) check(r *reader) error {
+	switch {
+	case s.Kind == "" && s != Search{}:
+		return r.errorAt("search", "kind is missing; add kind: searxng or kind: brave")
+	case s.Kind == "searxng" && s.URL == "":
+		return r.errorAt("search", "url is missing; add that of your SearXNG, such as url: http://127.0.0.1:8888")
+	case s.Kind == "brave" && s.APIKey == "":
+		return r.errorAt("search", "api_key is missing; add one for the Brave Search API")
+	}
+	return nil
+}
+
+func (c *Config) checkModels(r *reader) error {
 	for i, m := range c.Models {
 		key := fmt.Sprintf("models[%d]", i)
 		switch {

@@ -54,6 +54,7 @@ func TestDefaults(t *testing.T) {
 		DataDir: filepath.Join(dir, "data"), Timezone: Zone{time.UTC}, BusyMode: record.ModeQueue,
 		Patience: Patience{After: 300 * time.Millisecond}, NoticeEvery: 10 * time.Second,
 		Heartbeat: Heartbeat{30 * time.Minute}, LogLevel: zerolog.InfoLevel,
+		UserTools: []string{"fetch", "search", "skill", "memory", "schedule"}, Sandbox: Sandbox{Enabled: true, Network: "ask"},
 		file: file, secrets: []string{"hunter2", "sk-hunter3"},
 	}, c)
 }
@@ -72,9 +73,13 @@ patience: off
 notice_every: 2d
 heartbeat: {every: 50ms}
 log_level: DEBUG
+user_tools: []
+sandbox: {enabled: no, read: /opt/go, env: {GOFLAGS: -mod=mod, EMPTY: ""}, secrets: {GH_TOKEN: ghp_12345678}, network: allow}
+fetch: {allow: [git.internal, "10.0.0.5:8080"]}
+search: {kind: searxng, url: "http://127.0.0.1:8888/"}
 `)
 	assert.Equal(t, "Europe/Berlin", c.Timezone.String())
-	assert.Equal(t, []string{"syt_1", "sk-hunter3"}, c.Secrets())
+	assert.Equal(t, []string{"syt_1", "sk-hunter3", "ghp_12345678"}, c.Secrets())
 	assert.Equal(t, &Config{
 		Homeserver: c.Homeserver, UserID: c.UserID, AccessToken: "syt_1", Admins: c.Admins,
 		Users: []string{"*:example.org", "@Bob:localhost:8448"}, HomeRoom: "!NoServerPart",
@@ -83,6 +88,11 @@ log_level: DEBUG
 		}},
 		DataDir: "/home/ann/steward", Timezone: c.Timezone, BusyMode: record.ModeSteer, Patience: Patience{Off: true},
 		NoticeEvery: 48 * time.Hour, Heartbeat: Heartbeat{50 * time.Millisecond}, LogLevel: zerolog.DebugLevel,
+		UserTools: []string{}, Fetch: Fetch{[]string{"git.internal", "10.0.0.5:8080"}}, Search: Search{Kind: "searxng", URL: "http://127.0.0.1:8888"},
+		Sandbox: Sandbox{
+			Read: []string{"/opt/go"}, Env: map[string]string{"GOFLAGS": "-mod=mod", "EMPTY": ""},
+			Secrets: map[string]string{"GH_TOKEN": "ghp_12345678"}, Network: "allow",
+		},
 		file: c.File(), secrets: c.Secrets(),
 	}, c)
 }

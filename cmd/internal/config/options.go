@@ -1,7 +1,9 @@
 package config
 
 import (
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"steward/bot"
 	"steward/harness"
@@ -12,6 +14,7 @@ import (
 	"steward/harness/model/openai"
 	"steward/harness/sandbox"
 	"steward/harness/secret"
+	"steward/harness/tool/builtin"
 )
 
 // Workspace is the folder that the tools work in.
@@ -31,12 +34,13 @@ func (c *Config) BotOptions() bot.Options {
 // HarnessOptions are the options of package harness.
 func (c *Config) HarnessOptions() harness.Options {
 	return harness.Options{
-		Policy:   core.Policy{Mode: c.BusyMode, Patience: c.Patience.After, PatienceOff: c.Patience.Off},
-		Runtime:  c.Models[0].runtime(),
-		Location: c.Timezone.Location,
-		Admins:   c.Admins,
-		Users:    c.Users,
-		Secrets:  c.Masker(),
+		Policy:    core.Policy{Mode: c.BusyMode, Patience: c.Patience.After, PatienceOff: c.Patience.Off},
+		Runtime:   c.Models[0].runtime(),
+		Location:  c.Timezone.Location,
+		Admins:    c.Admins,
+		Users:     c.Users,
+		UserTools: c.UserTools,
+		Secrets:   c.Masker(),
 	}
 }
 
@@ -44,7 +48,21 @@ func (c *Config) HarnessOptions() harness.Options {
 func (c *Config) SandboxOptions() sandbox.Options {
 	return sandbox.Options{
 		Workspace: c.Workspace(), Home: filepath.Join(c.DataDir, "home"), Hidden: []string{c.file, c.DataDir},
+		Read: c.Sandbox.Read, Env: environment(c.Sandbox.Env), Off: !c.Sandbox.Enabled,
 	}
+}
+
+// Runner runs commands in box, with what the config gives them.
+func (c *Config) Runner(box *sandbox.Sandbox) builtin.Runner {
+	return builtin.Runner{Box: box, Masker: c.Masker(), Secrets: environment(c.Sandbox.Secrets), AllowNetwork: c.Sandbox.Network == "allow"}
+}
+
+func environment(variables map[string]string) []string {
+	var env []string
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		env = append(env, name+"="+variables[name])
+	}
+	return env
 }
 
 func (m Model) runtime() agent.Model {

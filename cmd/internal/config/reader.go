@@ -102,6 +102,11 @@ func (r *reader) section(node *yaml.Node, k key) (*yaml.Node, error) {
 		case value != nil:
 		case isSection(field.typ):
 			value = &yaml.Node{Kind: yaml.MappingNode, Line: node.Line}
+		case field.typ.Kind() == reflect.Slice && field.tag.Get("default") != "":
+			value = &yaml.Node{Kind: yaml.SequenceNode}
+			for _, item := range strings.Fields(field.tag.Get("default")) {
+				value.Content = append(value.Content, text(item, node.Line))
+			}
 		case field.tag.Get("default") != "":
 			value = text(field.tag.Get("default"), node.Line)
 		default:

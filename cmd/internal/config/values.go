@@ -21,14 +21,18 @@ import (
 // form is a kind of value.
 type form struct {
 	clean  func(value string) (string, error) // checks a value, and returns it as the library would have it
-	secret bool                               // taken as it is, may be empty, and is listed by Secrets
+	secret bool                               // listed by Secrets
+	exact  bool                               // taken as it is, and may be empty
 	path   bool                               // relative to the file
 }
 
 var forms = map[string]form{
 	"":                {clean: func(value string) (string, error) { return value, nil }},
-	"password":        {clean: password, secret: true},
-	"token":           {clean: token, secret: true},
+	"password":        {clean: password, secret: true, exact: true},
+	"token":           {clean: token, secret: true, exact: true},
+	"text":            {clean: password, exact: true},
+	"switch":          {clean: onOrOff},
+	"host":            {clean: id(serverName, `a host; write its name or address with no scheme or path, as in git.internal or "10.0.0.5:8080"`)},
 	"path":            {clean: home, path: true},
 	"url":             {clean: webURL},
 	"server":          {clean: serverURL},
@@ -45,7 +49,7 @@ const serverName = `[\w.\[\]:-]+`
 // normalize checks a value against its key's tags, and returns its clean form.
 func (r *reader) normalize(value string, tag reflect.StructTag) (string, error) {
 	f := forms[tag.Get("form")]
-	if !f.secret {
+	if !f.exact {
 		if value = strings.TrimSpace(value); value == "" {
 			return "", errors.New("the value is empty; give one or remove the key")
 		}
@@ -84,6 +88,13 @@ func expand(value string) (string, error) {
 		return content
 	})
 	return value, err
+}
+
+func onOrOff(value string) (string, error) {
+	if on := slices.Contains([]string{"on", "yes", "true"}, strings.ToLower(value)); on || isOff(value) {
+		return strconv.FormatBool(on), nil
+	}
+	return "", errors.New("the value is not known; use true or false")
 }
 
 // password loses the line ending that comes with a file's contents, and nothing else.

@@ -30,7 +30,7 @@ func newKit(t testing.TB) kit {
 	box, err := sandbox.New(sandbox.Options{Workspace: t.TempDir(), Home: t.TempDir()})
 	require.NoError(t, err)
 	k, masker := kit{t, box.Workspace(), map[string]tool.Tool{}}, secret.New(token)
-	for _, each := range append(Files(k.dir, masker), Shell(box, masker), Silent()) {
+	for _, each := range append(Files(k.dir, masker), Shell(Runner{Box: box, Masker: masker}), Silent()) {
 		k.tools[each.Spec().Name] = each
 	}
 	return k

@@ -16,6 +16,7 @@ import (
 	"steward/harness/sandbox"
 	"steward/harness/secret"
 	"steward/harness/tool"
+	"steward/store/record"
 )
 
 const (
@@ -31,44 +32,105 @@ type shellArgs struct {
 	Network bool   `json:"network"`
 }
 
-type shell struct {
-	box    *sandbox.Sandbox
-	masker *secret.Masker
+// Runner runs commands for tools, with what they have been granted.
+type Runner struct {
+	Box     *sandbox.Sandbox
+	Masker  *secret.Masker // applied before output is cut or saved
+	Secrets []string       // NAME=value, for commands with the network
+	// AllowNetwork gives the network to any command that asks, with no approval.
+	AllowNetwork bool
 }
 
-// Shell is the tool that runs a command in box. Secrets are masked before its output is cut or saved.
-func Shell(box *sandbox.Sandbox, masker *secret.Masker) tool.Tool {
-	return tool.New(model.Tool{
-		Name:        "shell",
-		Description: "Run a shell command in the workspace, sandboxed, without network. Its processes and $TMPDIR end with it.",
-		Schema: json.RawMessage(`{"type":"object","properties":{"command":{"type":"string"},` +
-			`"timeout":{"type":"string","description":"like 90s; default ` + defaultTimeout + `, max ` + maxTimeout + `"}},` +
-			`"required":["command"]}`),
-	}, shell{box, masker}.run)
-}
-
-func (s shell) run(ctx context.Context, _ tool.Call, args shellArgs) (tool.Result, error) {
-	if strings.TrimSpace(args.Command) == "" {
-		return tool.Result{}, errors.New("command is empty")
+// Needs says what an admin must approve before a command runs, or returns nil.
+func (r Runner) Needs(command string, network bool) *record.Need {
+	switch unconfined := r.Box.Unconfined() != ""; {
+	case unconfined && network:
+		return &record.Need{Power: "run this with no sandbox, and with the network's secrets", Subject: command}
+	case unconfined:
+		return &record.Need{Power: "run this with no sandbox", Subject: command}
+	case network && !r.AllowNetwork:
+		return &record.Need{Power: "run this with the network", Subject: command}
 	}
-	timeout, err := parseTimeout(args.Timeout)
+	return nil
+}
+
+// Command is a shell command with its grants. It fails if the command needs an approval that it does not have.
+func (r Runner) Command(script string, network, approved bool) (sandbox.Command, error) {
+	if need := r.Needs(script, network); need != nil && !approved {
+		return sandbox.Command{}, errors.New("no admin has approved it to " + need.Power)
+	}
+	command := sandbox.Command{Argv: sandbox.Script(script), Network: network, Approved: approved}
+	if network {
+		command.Env = r.Secrets
+	}
+	return command, nil
+}
+
+type shell struct {
+	tool.Tool
+	Runner
+}
+
+// Shell is the tool that runs a command.
+func Shell(r Runner) tool.Gated {
+	var names []string
+	for _, entry := range r.Secrets {
+		name, _, _ := strings.Cut(entry, "=")
+		names = append(names, "$"+name)
+	}
+	network := "to reach any other host"
+	if len(names) > 0 {
+		network += ", and be given " + strings.Join(names, ", ")
+	}
+	description, _ := json.Marshal(network) // a string always encodes
+	return shell{Runner: r, Tool: tool.New(model.Tool{
+		Name:        "shell",
+		Description: "Run a shell command in the workspace, sandboxed. Its processes and $TMPDIR end with it.",
+		Schema: json.RawMessage(`{"type":"object","properties":{"command":{"type":"string"},` +
+			`"timeout":{"type":"string","description":"like 90s; default ` + defaultTimeout + `, max ` + maxTimeout + `"},` +
+			`"network":{"type":"boolean","description":` + string(description) + `}},"required":["command"]}`),
+	}, r.run)}
+}
+
+// Needs asks no admin about a call that is wrong anyway.
+func (s shell) Needs(call tool.Call) *record.Need {
+	args, err := tool.Decode[shellArgs](call)
+	if err != nil {
+		return nil
+	}
+	if _, err := args.check(); err != nil {
+		return nil
+	}
+	return s.Runner.Needs(args.Command, args.Network)
+}
+
+func (a shellArgs) check() (timeout time.Duration, err error) {
+	if strings.TrimSpace(a.Command) == "" {
+		return 0, errors.New("command is empty")
+	}
+	return parseTimeout(a.Timeout)
+}
+
+func (r Runner) run(ctx context.Context, call tool.Call, args shellArgs) (tool.Result, error) {
+	timeout, err := args.check()
 	if err != nil {
 		return tool.Result{}, err
 	}
-	if args.Network {
-		return tool.Result{Text: "Network access is not available to commands.", Failed: true}, nil
+	command, err := r.Command(args.Command, args.Network, call.Approved)
+	if err != nil {
+		return tool.Result{}, err
 	}
-	return s.execute(ctx, sandbox.Command{Argv: sandbox.Script(args.Command)}, timeout)
+	return r.execute(ctx, command, timeout)
 }
 
 // execute runs a command that has all the grants it needs.
-func (s shell) execute(ctx context.Context, command sandbox.Command, timeout time.Duration) (tool.Result, error) {
+func (r Runner) execute(ctx context.Context, command sandbox.Command, timeout time.Duration) (tool.Result, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, errTimeout)
 	defer cancel()
-	out := &output{workspace: workspace(s.box.Workspace())}
-	masked := s.masker.Writer(out)
+	out := &output{workspace: workspace(r.Box.Workspace())}
+	masked := r.Masker.Writer(out)
 	command.Stdout, command.Stderr = masked, masked
-	status, err := s.box.Run(ctx, command)
+	status, err := r.Box.Run(ctx, command)
 	err = errors.Join(err, masked.Close())
 	text := out.finish()
 
@@ -81,7 +143,7 @@ func (s shell) execute(ctx context.Context, command sandbox.Command, timeout tim
 	case status != 0:
 		ending = fmt.Sprintf("Exit status %d.", status)
 	}
-	notes := slices.DeleteFunc([]string{ending, s.box.Advice(command, text)}, func(note string) bool { return note == "" })
+	notes := slices.DeleteFunc([]string{ending, r.Box.Advice(command, text)}, func(note string) bool { return note == "" })
 	for _, note := range notes {
 		text = withNote(text, note)
 	}

@@ -32,7 +32,6 @@ func TestShellResults(t *testing.T) {
 			arguments{"command": "sleep 3000", "timeout": "50ms"},
 			tool.Result{Text: "[Stopped after 50ms. Set a longer timeout if it needs one.]", Failed: true},
 		},
-		{arguments{"command": "echo ran", "network": true}, tool.Result{Text: "Network access is not available to commands.", Failed: true}},
 	} {
 		got, err := k.call("shell", c.args)
 		require.NoError(t, err)

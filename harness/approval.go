@@ -1,0 +1,193 @@
+package harness
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"steward/harness/core"
+	"steward/store/record"
+)
+
+const approvalTimer record.Kind = "approval"
+
+// approvalLife is how long a request waits for an admin.
+const approvalLife = 24 * time.Hour
+
+func approvals() Feature {
+	return Feature{
+		Sources: map[record.Kind]Source{approvalTimer: {Fire: expireApproval}},
+		Commands: []Command{
+			{Name: "approve", Usage: "[task|always] [N] | list | revoke N", Summary: "allow what I have asked for", Rights: record.Admin, Run: approve},
+			{Name: "deny", Usage: "[N] [reason]", Summary: "refuse it", Rights: record.Admin, Run: deny},
+		},
+	}
+}
+
+// requestApproval holds a call, and asks the admins at its task's address.
+func (tx *Tx) requestApproval(id record.ConversationID, call record.Call, need record.Need) error {
+	if call.Traits.Has(record.Standalone) {
+		_, err := tx.decide(id, core.Settled{Call: call.ID, Failed: true, Text: "Refused: this needs an approval, and an API run cannot wait for one."})
+		return err
+	}
+	expires := tx.Now.Add(approvalLife)
+	number, err := tx.AddApproval(call.ID, need, expires)
+	if err != nil {
+		return err
+	}
+	if err := tx.SetTimer(approvalTimer, number, expires); err != nil {
+		return err
+	}
+	text := fmt.Sprintf("**Request %d.** May I %s?\n%s\n`!approve` allows it once, `!approve task` for the rest of this task, "+
+		"and `!approve always` whenever it is exactly this. `!deny` refuses.", number, need.Power, Verbatim(need.Subject))
+	err = tx.Post(record.Output{Kind: record.Request, Address: call.Address, ReplyTo: call.Event, Asker: call.Sender, Text: text})
+	if err != nil {
+		return err
+	}
+	_, err = tx.decide(id, core.Held{Call: call.ID})
+	return err
+}
+
+func expireApproval(_ context.Context, timer record.Timer) (func(*Tx) error, error) {
+	return func(tx *Tx) error {
+		pending, err := tx.Approvals()
+		i := slices.IndexFunc(pending, func(a record.Approval) bool { return a.ID == timer.Key })
+		if i < 0 {
+			return err
+		}
+		a := pending[i]
+		text := fmt.Sprintf("Request %d has expired after a day with no answer, so I did not run %s.", a.ID, Quote(a.Subject))
+		if err := tx.Post(record.Output{Kind: record.Message, Address: a.Address, ReplyTo: a.Event, Asker: a.Sender, Text: text}); err != nil {
+			return err
+		}
+		return tx.closeApproval(a, core.Settled{Call: a.Call, Failed: true, Text: "Not run: no admin approved it within a day."})
+	}, nil
+}
+
+func (tx *Tx) closeApproval(a record.Approval, how core.Event) error {
+	if err := tx.SetTimer(approvalTimer, a.ID, time.Time{}); err != nil {
+		return err
+	}
+	_, err := tx.decide(a.Conversation, how)
+	return err
+}
+
+// chooseApproval returns the request with that number or, if that is zero, the only one in the sender's room.
+// If there is none, it says why.
+func (tx *Tx) chooseApproval(call Invocation, number int64) (*record.Approval, string, error) {
+	pending, err := tx.Approvals()
+	pending = slices.DeleteFunc(pending, func(a record.Approval) bool {
+		return a.Address.Room != call.Address.Room || number != 0 && a.ID != number || !tx.Now.Before(a.Expires)
+	})
+	switch {
+	case len(pending) == 1:
+		return &pending[0], "", nil
+	case len(pending) > 1:
+		return nil, "More than one request is waiting, so add its number:\n" + listApprovals(pending), nil
+	case number != 0:
+		return nil, fmt.Sprintf("Request %d is not waiting in this room.", number), err
+	}
+	return nil, "No request is waiting in this room.", err
+}
+
+func listApprovals(pending []record.Approval) string {
+	return List(pending, func(a record.Approval) string {
+		return fmt.Sprintf("Request %d, to %s: %s", a.ID, a.Power, Quote(a.Subject))
+	})
+}
+
+func approve(tx *Tx, call Invocation) (string, error) {
+	var word string
+	var number int64
+	for _, arg := range strings.Fields(strings.ToLower(call.Args)) {
+		if n, ok := Number(arg); ok && number == 0 {
+			number = n
+		} else {
+			word = strings.TrimSpace(word + " " + arg)
+		}
+	}
+	switch word {
+	case "", "once", "task", "always":
+	case "list":
+		return listGrants(tx, call)
+	case "revoke":
+		if revoked, err := tx.RevokeGrant(number); !revoked {
+			return "There is no such grant. `!approve list` gives their numbers.", err
+		}
+		return fmt.Sprintf("Grant %d is revoked.", number), nil
+	default:
+		return "Use `!approve`, `!approve task`, `!approve always`, `!approve list` or `!approve revoke N`.", nil
+	}
+	a, refusal, err := tx.chooseApproval(call, number)
+	if a == nil {
+		return refusal, err
+	}
+	switch word {
+	case "task":
+		return fmt.Sprintf("Request %d is approved for the rest of its task.", a.ID),
+			tx.grant(record.Grant{Need: record.Need{Power: a.Power}, Task: a.Task, Admin: call.Sender})
+	case "always":
+		return fmt.Sprintf("Request %d is approved from now on. `!approve list` shows how to revoke it.", a.ID),
+			tx.grant(record.Grant{Need: a.Need, Admin: call.Sender})
+	}
+	return fmt.Sprintf("Request %d is approved once.", a.ID), tx.closeApproval(*a, core.Granted{Call: a.Call})
+}
+
+// grant stores a grant, and starts every held call that it covers.
+func (tx *Tx) grant(g record.Grant) error {
+	if err := tx.AddGrant(g); err != nil {
+		return err
+	}
+	pending, err := tx.Approvals()
+	for _, a := range pending {
+		covered, err := tx.Granted(a.Task, a.Need)
+		if err == nil && covered {
+			err = tx.closeApproval(a, core.Granted{Call: a.Call})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func listGrants(tx *Tx, call Invocation) (string, error) {
+	pending, err := tx.Approvals()
+	if err != nil {
+		return "", err
+	}
+	grants, err := tx.StandingGrants()
+	reply := "Nothing is approved for good."
+	if len(grants) > 0 {
+		var lines []string // all of them, since what is not listed cannot be revoked
+		for _, g := range grants {
+			lines = append(lines, fmt.Sprintf("- Grant %d, by %s, to %s: %s", g.ID, Quote(string(g.Admin)), g.Power, Quote(g.Subject)))
+		}
+		reply = "Approved until `!approve revoke N`:\n" + strings.Join(lines, "\n")
+	}
+	if pending = slices.DeleteFunc(pending, func(a record.Approval) bool { return a.Address.Room != call.Address.Room }); len(pending) > 0 {
+		reply += "\n\nWaiting:\n" + listApprovals(pending)
+	}
+	return reply, err
+}
+
+func deny(tx *Tx, call Invocation) (string, error) {
+	reason := call.Args
+	first, rest := Cut(reason)
+	number, numbered := Number(first)
+	if numbered {
+		reason = rest
+	}
+	a, refusal, err := tx.chooseApproval(call, number)
+	if a == nil {
+		return refusal, err
+	}
+	result := fmt.Sprintf("Not run: %s denied it.", call.Sender)
+	if reason != "" {
+		result += " Their reason: " + strconv.Quote(tx.Options.Secrets.Mask(reason))
+	}
+	return fmt.Sprintf("Request %d is denied.", a.ID), tx.closeApproval(*a, core.Settled{Call: a.Call, Failed: true, Text: result})
+}

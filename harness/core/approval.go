@@ -1,0 +1,37 @@
+package core
+
+import "steward/store/record"
+
+// Held says that a call has not begun, because it needs an approval. It becomes a job at once, so that the wait
+// holds up nobody, and it survives a restart. Granted starts it, and Settled ends it without a start.
+type Held struct {
+	Call record.CallID
+}
+
+// Granted starts a held call.
+type Granted struct {
+	Call record.CallID
+}
+
+func (e Held) apply(d *decider) {
+	c := d.call(e.Call)
+	if c == nil {
+		return
+	}
+	if c.State == record.Running {
+		d.detach(d.serving(), c, heldResult(c.ID))
+	}
+	c.State = record.Held
+}
+
+func (e Granted) apply(d *decider) {
+	if c := d.call(e.Call); c != nil && c.State == record.Held {
+		c.State, c.Approved, c.StartedAt = record.Detached, true, d.now
+		d.out.Start = new(*c)
+	}
+}
+
+// awaitsApproval reports whether a turn is set aside for a call that has not even begun.
+func (d *decider) awaitsApproval(t *record.Turn) bool {
+	return t.Aside && first(d.calls, func(c *record.Call) bool { return c.Turn == t.ID && c.State == record.Held }) != nil
+}

@@ -1,0 +1,65 @@
+package harness
+
+import (
+	"context"
+	"slices"
+
+	"steward/harness/model"
+	"steward/harness/tool"
+	"steward/store/record"
+)
+
+// Audience says who is offered a tool.
+type Audience int
+
+// The audiences.
+const (
+	// Admins is for every tool that can run a command or lead to one.
+	Admins Audience = iota
+	// Listed tools are also offered to users, if Options.UserTools names them.
+	Listed
+	// Everyone is for tools that can do no harm.
+	Everyone
+)
+
+// Offer is a tool as the harness offers it.
+type Offer struct {
+	Spec model.Tool
+	To   Audience
+	// Needs says what an admin must approve before this call, if anything. It is optional, and must be quick.
+	Needs func(*Tx, tool.Call) (*record.Need, error)
+	// Run does the slow part of a call that the guard has allowed. The model reads an error as the call's result.
+	Run func(context.Context, tool.Call) (Commit, error)
+}
+
+// Commit is the part of a tool call that is committed together with its result. It is dropped if the call has been
+// cancelled. An error is the store's, and has it tried again; what the model did wrong is a failed result.
+type Commit func(*Tx) (tool.Result, error)
+
+// Plain offers a tool that changes no state of Steward's.
+func Plain(t tool.Tool, to Audience) Offer {
+	offer := Offer{Spec: t.Spec(), To: to, Run: func(ctx context.Context, call tool.Call) (Commit, error) {
+		result, err := t.Run(ctx, call)
+		return func(*Tx) (tool.Result, error) { return result, nil }, err
+	}}
+	if gated, ok := t.(tool.Gated); ok {
+		offer.Needs = func(_ *Tx, call tool.Call) (*record.Need, error) { return gated.Needs(call), nil }
+	}
+	return offer
+}
+
+// offered returns the tools of a conversation.
+func (r registry) offered(place record.Place, options *Options) []Offer {
+	return slices.DeleteFunc(slices.Clone(r.tools), func(o Offer) bool {
+		forUsers := o.To == Everyone || o.To == Listed && slices.Contains(options.UserTools, o.Spec.Name)
+		return place.Rights != record.Admin && !forUsers
+	})
+}
+
+func specs(offers []Offer) []model.Tool {
+	list := make([]model.Tool, len(offers))
+	for i, o := range offers {
+		list[i] = o.Spec
+	}
+	return list
+}

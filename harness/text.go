@@ -1,0 +1,73 @@
+package harness
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"steward/harness/core"
+)
+
+// maxListed bounds the lines of a command's list.
+const maxListed = 20
+
+// Cut returns the first word of a command's arguments in lower case, and the rest as it was typed.
+func Cut(args string) (word, rest string) {
+	word = args
+	if end := strings.IndexFunc(args, unicode.IsSpace); end >= 0 {
+		word, rest = args[:end], args[end:]
+	}
+	return strings.ToLower(word), strings.TrimSpace(rest)
+}
+
+// Number reads the number of something that a command has listed, such as 12 or #12.
+func Number(word string) (int64, bool) {
+	n, err := strconv.ParseInt(strings.TrimPrefix(word, "#"), 10, 64)
+	return n, err == nil && n > 0
+}
+
+// List writes the first items as a Markdown list, and counts the rest.
+func List[T any](items []T, line func(T) string) string {
+	var lines []string
+	for _, item := range items[:min(len(items), maxListed)] {
+		lines = append(lines, "- "+line(item))
+	}
+	if more := len(items) - maxListed; more > 0 {
+		lines = append(lines, fmt.Sprintf("- and %d more", more))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Quote shows the start of someone's text in Markdown, as text.
+func Quote(text string) string {
+	return "`" + strings.ReplaceAll(core.Excerpt(text), "`", "'") + "`"
+}
+
+// Verbatim shows all of a text as a block of code. What a client would hide or reorder is shown by its number.
+func Verbatim(text string) string {
+	var shown strings.Builder
+	longest, run := 2, 0
+	for _, r := range text {
+		if run++; r != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+		if unicode.IsPrint(r) || r == '\n' || r == '\t' {
+			shown.WriteRune(r)
+		} else {
+			fmt.Fprintf(&shown, "⟨%U⟩", r)
+		}
+	}
+	fence := strings.Repeat("`", longest+1)
+	return fence + "\n" + shown.String() + "\n" + fence
+}
+
+// When writes a time for people, in the configured timezone. The date is left out if it is today's.
+func (tx *Tx) When(t time.Time) string {
+	if t = t.In(tx.Now.Location()); t.Format(time.DateOnly) == tx.Now.Format(time.DateOnly) {
+		return t.Format("15:04 MST")
+	}
+	return t.Format("Mon 2 Jan 15:04 MST")
+}

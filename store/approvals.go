@@ -1,0 +1,45 @@
+package store
+
+import (
+	"time"
+
+	"steward/store/record"
+)
+
+// AddApproval stores the request of a call that is held, and returns its number.
+func (tx *Tx) AddApproval(call record.CallID, need record.Need, expires time.Time) (int64, error) {
+	return one(tx.Reader, itself[int64], `INSERT INTO approvals (call, power, subject, expires) VALUES (?, ?, ?, ?) RETURNING id`,
+		call, need.Power, need.Subject, micros{&expires})
+}
+
+// Approvals returns the requests that are pending, oldest first.
+func (r Reader) Approvals() ([]record.Approval, error) {
+	return all(r, func(a *record.Approval) []any {
+		return originColumns(&a.Origin, &a.ID, &a.Power, &a.Subject, micros{&a.Expires}, &a.Call, &a.Conversation)
+	}, `SELECT `+originNames+`, approvals.id, power, subject, expires, call, conversation
+		FROM calls CROSS JOIN approvals ON call = calls.id WHERE state <> 'settled' AND state = 'held' ORDER BY approvals.id`)
+}
+
+// AddGrant stores a grant, unless there is one like it.
+func (tx *Tx) AddGrant(g record.Grant) error {
+	return tx.exec(`INSERT INTO grants (power, task, subject, admin) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+		g.Power, g.Task, g.Subject, g.Admin)
+}
+
+// Granted reports whether a grant covers a task's need.
+func (r Reader) Granted(task record.TaskID, need record.Need) (bool, error) {
+	return one(r, itself[bool], `SELECT EXISTS (SELECT 1 FROM grants WHERE power = ?1 AND task = ?2 AND subject = '')
+		OR EXISTS (SELECT 1 FROM grants WHERE power = ?1 AND task = 0 AND subject = ?3)`, need.Power, task, need.Subject)
+}
+
+// StandingGrants returns the grants that hold for every task, oldest first.
+func (r Reader) StandingGrants() ([]record.Grant, error) {
+	return all(r, func(g *record.Grant) []any { return []any{&g.ID, &g.Power, &g.Subject, &g.Admin} },
+		`SELECT id, power, subject, admin FROM grants WHERE task = 0 ORDER BY id`)
+}
+
+// RevokeGrant removes a standing grant, and reports whether there was one.
+func (tx *Tx) RevokeGrant(id int64) (bool, error) {
+	removed, err := all(tx.Reader, itself[int64], `DELETE FROM grants WHERE id = ? AND task = 0 RETURNING id`, id)
+	return len(removed) > 0, err
+}

@@ -1,0 +1,27 @@
+package record
+
+import "time"
+
+// Need is something that a tool call may do only if an admin agrees.
+type Need struct {
+	Power   string // what is granted, in words that follow "to", such as "run this with the network"
+	Subject string // exactly what it is used for, such as the command
+}
+
+// Approval is a request that waits for an admin.
+type Approval struct {
+	ID int64
+	Need
+	Expires      time.Time
+	Call         CallID
+	Conversation ConversationID
+	Origin       // of the call
+}
+
+// Grant is a standing approval: for all that a task does with a power, or for one subject in every task.
+type Grant struct {
+	ID int64
+	Need
+	Task  TaskID // if it is set, Subject is empty
+	Admin UserID
+}
