@@ -203,6 +203,9 @@ func (r *rig) ask(room id.RoomID, n string) bottest.Message {
 // said returns the bodies of the bot's messages, once its outbox is empty.
 func (r *rig) said(room id.RoomID) []string {
 	r.awaitUnsent(0)
+	// Dendrite shows an event a moment after it has taken it, but in order.
+	last := r.ann.Say(room, "that is all", bottest.AsNotice())
+	r.ann.AwaitMessage(room, func(m bottest.Message) bool { return m.ID == last })
 	var bodies []string
 	for _, m := range r.ann.Read(room).From(r.account.ID) {
 		bodies = append(bodies, m.Body)
