@@ -28,8 +28,8 @@ func approvals() Feature {
 }
 
 // requestApproval holds a call, and asks the admins at its task's address.
-func (tx *Tx) requestApproval(id record.ConversationID, call record.Call, need record.Need) error {
-	if call.Traits.Has(record.Standalone) {
+func (tx *Tx) requestApproval(id record.ConversationID, call record.Call, task record.Task, need record.Need) error {
+	if task.Unattended || call.Traits.Has(record.Standalone) {
 		_, err := tx.decide(id, core.Settled{Call: call.ID, Failed: true, Text: "Refused: this needs an approval, and an API run cannot wait for one."})
 		return err
 	}
@@ -60,7 +60,7 @@ func expireApproval(_ context.Context, timer record.Timer) (func(*Tx) error, err
 		}
 		a := pending[i]
 		text := fmt.Sprintf("Request %d has expired after a day with no answer, so I did not run %s.", a.ID, Quote(a.Subject))
-		if err := tx.Post(record.Output{Kind: record.Message, Address: a.Address, ReplyTo: a.Event, Asker: a.Sender, Text: text}); err != nil {
+		if err := tx.Post(a.Say(text)); err != nil {
 			return err
 		}
 		return tx.closeApproval(a, core.Settled{Call: a.Call, Failed: true, Text: "Not run: no admin approved it within a day."})
@@ -162,11 +162,9 @@ func listGrants(tx *Tx, call Invocation) (string, error) {
 	grants, err := tx.StandingGrants()
 	reply := "Nothing is approved for good."
 	if len(grants) > 0 {
-		var lines []string // all of them, since what is not listed cannot be revoked
-		for _, g := range grants {
-			lines = append(lines, fmt.Sprintf("- Grant %d, by %s, to %s: %s", g.ID, Quote(string(g.Admin)), g.Power, Quote(g.Subject)))
-		}
-		reply = "Approved until `!approve revoke N`:\n" + strings.Join(lines, "\n")
+		reply = "Approved until `!approve revoke N`:\n" + ListAll(grants, func(g record.Grant) string {
+			return fmt.Sprintf("Grant %d, by %s, to %s: %s", g.ID, Quote(string(g.Admin)), g.Power, Quote(g.Subject))
+		})
 	}
 	if pending = slices.DeleteFunc(pending, func(a record.Approval) bool { return a.Address.Room != call.Address.Room }); len(pending) > 0 {
 		reply += "\n\nWaiting:\n" + listApprovals(pending)

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -55,7 +56,7 @@ func (h *Harness) reply(ctx context.Context, c record.Conversation, ask core.Ask
 	if err != nil {
 		return agent.Outcome{}, err
 	}
-	if guard.Authority(task, options.rights(task.Asker)) < c.Rights { // so they may not read this transcript
+	if guard.Authority(task, options.Rights(task.Asker)) < c.Rights { // so they may not read this transcript
 		return agent.Outcome{}, errRightLost
 	}
 	entries, err := h.store.Context(c.ID)
@@ -63,8 +64,15 @@ func (h *Harness) reply(ctx context.Context, c record.Conversation, ask core.Ask
 		return agent.Outcome{}, err
 	}
 	return options.Runtime.Reply(ctx, agent.Step{
-		Turn: ask.Turn, System: systemPrompt, Tools: specs(h.features.offered(c.Place, options)),
+		Turn: ask.Turn, Place: c.Place, Model: cmp.Or(ask.Turn.Model, task.Model), System: systemPrompt, Tools: specs(h.features.offered(c.Place, options)),
 		TextOnly: ask.TextOnly, Context: entries, Open: ask.Open,
+		Draft: func(text string) {
+			for _, f := range h.features.all {
+				if f.Draft != nil {
+					f.Draft(ask.Turn, text)
+				}
+			}
+		},
 	})
 }
 

@@ -18,6 +18,9 @@ func basics() Feature {
 		{Name: "stop", Summary: "cancel your questions here, or else the running background work", Rights: record.User, Run: stop},
 		{Name: "new", Summary: "start this conversation afresh", Rights: record.User, Run: startAfresh},
 		{Name: "mode", Usage: "[queue|steer|interrupt]", Summary: "what your next message does while I work on your last", Rights: record.User, Run: mode},
+		{Name: "pause", Summary: "hold all background work", Rights: record.Admin, Run: pause(true)},
+		{Name: "resume", Summary: "let it go on", Rights: record.Admin, Run: pause(false)},
+		{Name: "denials", Usage: "[all]", Summary: "show the tool calls that the guard has denied", Rights: record.Admin, Run: denials},
 	}}
 }
 
@@ -38,12 +41,35 @@ func stop(tx *Tx, call Invocation) (string, error) {
 	}
 	d, err := tx.decide(id, core.Stop{Sender: call.Sender, Admin: call.Admin()})
 	switch {
+	case err != nil:
+		return "", err
 	case len(d.Stopped) == 0:
-		return "Nothing of yours is running here.", err
+		return stopElsewhere(tx, call)
 	case slices.ContainsFunc(d.Outputs, func(o record.Output) bool { return o.Address == call.Address }):
 		return "", nil // the cancellation says it
 	}
 	return "Stopped.", nil
+}
+
+// stopElsewhere stops the newest task that was asked for in this conversation and is running in another, as workers do.
+func stopElsewhere(tx *Tx, call Invocation) (string, error) {
+	tasks, err := tx.OpenTasks(call.Place.Room)
+	if err != nil {
+		return "", err
+	}
+	for _, task := range slices.Backward(tasks) {
+		if task.Place != call.Place || !call.Owns(task.Asker) {
+			continue
+		}
+		running, err := tx.TaskConversations(task.ID)
+		if err != nil {
+			return "", err
+		}
+		if len(running) > 0 && !task.Unattended {
+			return fmt.Sprintf("Stopped task %d: %s.", task.ID, Quote(task.Title)), tx.StopTask(task.ID)
+		}
+	}
+	return "Nothing of yours is running here. `!tasks` lists what is waiting.", nil
 }
 
 func startAfresh(tx *Tx, call Invocation) (string, error) {
@@ -89,6 +115,6 @@ func mode(tx *Tx, call Invocation) (string, error) {
 			return "", err
 		}
 	}
-	current, err := tx.busyMode(call.Place.Room)
-	return fmt.Sprintf("This room's mode is `%s`: a message sent while I work on your last one %s.", current, modeMeanings[current]), err
+	policy, err := tx.policy(call.Place.Room)
+	return fmt.Sprintf("This room's mode is `%s`: a message sent while I work on your last one %s.", policy.Mode, modeMeanings[policy.Mode]), err
 }

@@ -12,7 +12,6 @@ import (
 	"steward/harness/core"
 	"steward/harness/guard"
 	"steward/harness/tool"
-	"steward/store"
 	"steward/store/record"
 )
 
@@ -45,7 +44,6 @@ func (h *Harness) runCall(ctx context.Context, c record.Conversation, call recor
 	}
 	switch {
 	case verdict.Denial != "":
-		zerolog.Ctx(ctx).Warn().Str("reason", string(verdict.Denial)).Msg("A tool call was denied")
 		a.settle(ctx, nil, errDenied)
 	case !verdict.Ask:
 		commit, err := a.run(ctx, use)
@@ -56,49 +54,50 @@ func (h *Harness) runCall(ctx context.Context, c record.Conversation, call recor
 }
 
 // check puts the call's authority at this moment to the guard. If an admin must be asked, it asks.
-func (a attempt) check(tx *Tx) (tool.Call, guard.Verdict, error) {
-	use := tool.Call{ID: a.call.ID, Arguments: a.call.Tool.Arguments}
+func (a attempt) check(tx *Tx) (use tool.Call, verdict guard.Verdict, err error) {
+	use = tool.Call{ID: a.call.ID, Arguments: a.call.Tool.Arguments, Turn: a.call.Turn, Origin: a.call.Origin}
 	facts, err := a.facts(tx)
 	if err != nil {
-		return use, guard.Verdict{}, err
+		return use, verdict, err
 	}
 	var need *record.Need
-	if facts.Task != nil && a.offer.Needs != nil {
-		use.Task = *facts.Task
-		if need, err = a.offer.Needs(tx, use); err != nil {
-			return use, guard.Verdict{}, err
-		}
-	}
-	if need != nil {
-		granted, err := tx.Granted(a.call.Task, *need)
-		if err != nil {
-			return use, guard.Verdict{}, err
-		}
-		use.Approved = granted || a.call.Approved
-		facts.Unapproved = !use.Approved
-	}
-	verdict := guard.Check(facts)
-	if verdict.Ask {
-		return use, verdict, tx.requestApproval(a.conversation.ID, a.call, *need)
-	}
 	if facts.Task != nil {
 		use.Task = *facts.Task
+		if need, use.Approved, err = a.need(tx, use); err != nil {
+			return use, verdict, err
+		}
 	}
-	return use, verdict, nil
+	facts.Unapproved = need != nil && !use.Approved
+	if verdict = tx.check(facts, a.call.Origin, a.call.Turn); verdict.Ask {
+		err = tx.requestApproval(a.conversation.ID, a.call, use.Task, *need)
+	}
+	return use, verdict, err
 }
 
 func (a attempt) facts(tx *Tx) (guard.Facts, error) {
+	facts, err := tx.authority(a.call.Origin, a.conversation.Rights)
+	if err != nil {
+		return facts, err
+	}
 	state, err := tx.CallState(a.call.ID)
 	if err != nil {
-		return guard.Facts{}, err
+		return facts, err
 	}
-	facts := guard.Facts{Stopping: a.h.work.ctx.Err() != nil, Call: state, Needs: a.conversation.Rights}
-	task, err := tx.Task(a.call.Task)
-	if errors.Is(err, store.ErrNotFound) {
-		return facts, nil
-	}
-	facts.Task, facts.Asker = &task, tx.Options.rights(task.Asker)
+	serving, err := tx.Serving(a.conversation.ID)
+	facts.Cancelled, facts.Displaced = state == record.Settled, state == record.Running && serving != a.call.Turn
 	return facts, err
+}
+
+// need returns what an admin must approve before the call, if anything, and whether one has.
+func (a attempt) need(tx *Tx, use tool.Call) (need *record.Need, approved bool, err error) {
+	if a.offer.Needs == nil {
+		return nil, false, nil
+	}
+	if need, err = a.offer.Needs(tx, use); need == nil || err != nil {
+		return nil, false, err
+	}
+	granted, err := tx.Granted(a.call.Task, *need)
+	return need, granted || a.call.Approved, err
 }
 
 func (a attempt) run(ctx context.Context, use tool.Call) (commit Commit, err error) {

@@ -31,6 +31,9 @@ type Invocation struct {
 // Admin reports whether the sender is one.
 func (i Invocation) Admin() bool { return i.Place.Rights == record.Admin }
 
+// Owns reports whether the sender may see and change a person's work: an admin anyone's, and others their own.
+func (i Invocation) Owns(person record.UserID) bool { return i.Admin() || i.Sender == person }
+
 // HasCommand reports whether there is a command of that name.
 func (h *Harness) HasCommand(name string) bool { return h.features.command(name) != nil }
 

@@ -18,6 +18,7 @@ const storeRetry = time.Second
 type work struct {
 	ctx       context.Context
 	running   sync.WaitGroup
+	starting  []func() // once all of an update's decisions have been acted on, since a later one may cancel them
 	asks      map[record.ConversationID]context.CancelFunc
 	calls     map[record.CallID]context.CancelFunc
 	wakes     map[record.ConversationID]context.CancelFunc
@@ -32,6 +33,13 @@ func newWork(ctx context.Context) *work {
 		wakes:     map[record.ConversationID]context.CancelFunc{},
 		answering: map[record.ConversationID]bool{},
 	}
+}
+
+func (w *work) start() {
+	for _, fn := range w.starting {
+		w.running.Go(fn)
+	}
+	w.starting = nil
 }
 
 // act carries out a committed decision.
@@ -81,7 +89,10 @@ func launch[K comparable](h *Harness, known map[K]context.CancelFunc, key K, fn 
 	halt(known, key)
 	ctx, cancel := context.WithCancel(h.work.ctx)
 	known[key] = cancel
-	h.work.running.Go(func() {
+	h.work.starting = append(h.work.starting, func() {
+		if ctx.Err() != nil {
+			return
+		}
 		fn(ctx)
 		h.mu.Lock()
 		defer h.mu.Unlock()

@@ -14,8 +14,41 @@ type Feature struct {
 	Sources  map[record.Kind]Source
 	// Configure runs at the start and after Reconfigure, to bring the feature's timers in line with its settings.
 	Configure func(*Tx) error
+
+	// These hooks are called for the work of every feature, in the transaction that it happens in.
+	Begin   Hook[Progress]    // a turn is about to make its first model call, which stopping its task prevents
+	Step    Hook[Progress]    // it is about to make a later one
+	End     Hook[Progress]    // it has ended. One that was cancelled in the queue ends without a Begin
+	Idle    Hook[record.Task] // a task that was not stopped has no work, worker or wait left
+	Stopped Hook[record.Task] // a task has been stopped, and its turns and inputs have been cancelled
+
+	// Draft is given a model call's text so far, as it arrives. It is called in no transaction, and must not block.
+	// The text may come to nothing: a retry, or the next step, starts again from the beginning.
+	Draft func(record.Turn, string)
 	// Status returns one line for an admin's !status, or nothing.
 	Status func(*Tx) (string, error)
+}
+
+// Hook tells a feature of something. An error undoes the whole update.
+type Hook[T any] func(*Tx, T) error
+
+// Progress is how far a turn has come.
+type Progress struct {
+	record.Turn
+	Place record.Place
+	Text  string // at its end: the reply if it was answered, or the reason if it failed
+}
+
+// notify calls one hook of every feature that has it.
+func notify[T any](tx *Tx, news T, pick func(Feature) Hook[T]) error {
+	for _, f := range tx.h.features.all {
+		if hook := pick(f); hook != nil {
+			if err := hook(tx, news); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // Source makes the inputs of one kind.

@@ -4,7 +4,6 @@ package harness
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -62,7 +61,7 @@ func (h *Harness) Run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	h.startedAt, h.work = time.Now(), newWork(ctx)
-	err := h.update(h.restart)
+	err := h.update(func(tx *Tx) error { return h.takeUp(tx, core.Restarted{}) })
 	close(h.started)
 	if err == nil {
 		h.serveTimers(ctx)
@@ -77,15 +76,10 @@ func (h *Harness) Run(ctx context.Context) error {
 	return err
 }
 
-func (h *Harness) restart(tx *Tx) error {
-	busy, err := tx.BusyConversations()
-	if err != nil {
-		return fmt.Errorf("find unfinished work: %w", err)
-	}
-	for _, id := range busy {
-		if _, err := tx.decide(id, core.Restarted{}); err != nil {
-			return err
-		}
+// takeUp has all work go on under the present options.
+func (h *Harness) takeUp(tx *Tx, event core.Event) error {
+	if err := tx.decideAll(event); err != nil {
+		return err
 	}
 	return h.features.configure(tx)
 }
@@ -110,7 +104,7 @@ func (h *Harness) update(fn func(*Tx) error) error {
 		if err := fn(tx); err != nil {
 			return err
 		}
-		return tx.decideTouched()
+		return tx.finish()
 	})
 	if err != nil {
 		return err
@@ -118,26 +112,21 @@ func (h *Harness) update(fn func(*Tx) error) error {
 	for _, act := range tx.effects {
 		act()
 	}
+	h.work.start()
 	return nil
 }
 
 // Reconfigure replaces the options. Rights, modes and patience apply at once, and the rest from the next step.
 func (h *Harness) Reconfigure(options Options) error {
 	h.options.Store(&options)
-	return h.Update(func(tx *Tx) error {
-		busy, err := tx.BusyConversations()
-		if err != nil {
-			return err
-		}
-		for _, id := range busy {
-			tx.touch(id)
-		}
-		return h.features.configure(tx)
-	})
+	return h.Update(func(tx *Tx) error { return h.takeUp(tx, nil) })
 }
 
+// Options returns the options as they are now. Do not change them.
+func (h *Harness) Options() *Options { return h.options.Load() }
+
 // Rights returns a person's rights as they are now.
-func (h *Harness) Rights(user record.UserID) record.Rights { return h.options.Load().rights(user) }
+func (h *Harness) Rights(user record.UserID) record.Rights { return h.options.Load().Rights(user) }
 
 // Mask returns text without the configured secrets.
 func (h *Harness) Mask(text string) string { return h.options.Load().Secrets.Mask(text) }

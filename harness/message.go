@@ -24,7 +24,7 @@ type Message struct {
 
 // Place is the conversation that a message belongs to, given its sender's rights now.
 func (tx *Tx) Place(m Message) record.Place {
-	return record.Place{Room: m.Address.Room, Thread: m.Thread, Rights: tx.Options.rights(m.Sender)}
+	return record.Place{Room: m.Address.Room, Thread: m.Thread, Rights: tx.Options.Rights(m.Sender)}
 }
 
 // Receive accepts a request, which will then have exactly one outcome, or tells its sender why not.

@@ -24,8 +24,9 @@ const (
 
 // Offer is a tool as the harness offers it.
 type Offer struct {
-	Spec model.Tool
-	To   Audience
+	Spec   model.Tool
+	To     Audience
+	Scopes []record.Scope // the conversations that have it; none means all
 	// Needs says what an admin must approve before this call, if anything. It is optional, and must be quick.
 	Needs func(*Tx, tool.Call) (*record.Need, error)
 	// Run does the slow part of a call that the guard has allowed. The model reads an error as the call's result.
@@ -48,11 +49,19 @@ func Plain(t tool.Tool, to Audience) Offer {
 	return offer
 }
 
+// InTx is the Run of a tool that only changes rows. Its arguments are the struct A.
+func InTx[A any](run func(*Tx, tool.Call, A) (tool.Result, error)) func(context.Context, tool.Call) (Commit, error) {
+	return func(_ context.Context, call tool.Call) (Commit, error) {
+		args, err := tool.Decode[A](call)
+		return func(tx *Tx) (tool.Result, error) { return run(tx, call, args) }, err
+	}
+}
+
 // offered returns the tools of a conversation.
 func (r registry) offered(place record.Place, options *Options) []Offer {
 	return slices.DeleteFunc(slices.Clone(r.tools), func(o Offer) bool {
 		forUsers := o.To == Everyone || o.To == Listed && slices.Contains(options.UserTools, o.Spec.Name)
-		return place.Rights != record.Admin && !forUsers
+		return place.Rights != record.Admin && !forUsers || len(o.Scopes) > 0 && !slices.Contains(o.Scopes, place.Scope)
 	})
 }
 

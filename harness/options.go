@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +16,7 @@ import (
 type Options struct {
 	core.Policy // its mode holds where !mode has chosen none
 	Runtime     agent.Runtime
+	Models      []string // the names that the runtime knows
 	Location    *time.Location
 	Admins      []record.UserID
 	Users       []string // an id, or "*:server" for everyone on that server
@@ -22,7 +24,16 @@ type Options struct {
 	Secrets     *secret.Masker
 }
 
-func (o *Options) rights(user record.UserID) record.Rights {
+// CheckModel says what is wrong with a name that someone has given for a model. An empty one means the default.
+func (o *Options) CheckModel(name string) error {
+	if name == "" || slices.Contains(o.Models, name) {
+		return nil
+	}
+	return fmt.Errorf("there is no model named %q; the models are %s", core.Excerpt(name), strings.Join(o.Models, ", "))
+}
+
+// Rights returns a person's rights.
+func (o *Options) Rights(user record.UserID) record.Rights {
 	_, server, _ := strings.Cut(string(user), ":")
 	switch {
 	case slices.Contains(o.Admins, user):

@@ -77,7 +77,7 @@ func (tx *Tx) visibleWork(call Invocation) ([]item, error) {
 			list = append(list, items(view)...)
 		}
 	}
-	return slices.DeleteFunc(list, func(it item) bool { return !call.Admin() && it.Sender != call.Sender }), nil
+	return slices.DeleteFunc(list, func(it item) bool { return !call.Owns(it.Sender) }), nil
 }
 
 func elsewhere(call Invocation) func(item) bool {
@@ -123,11 +123,14 @@ func status(tx *Tx, call Invocation) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	current, err := tx.busyMode(call.Place.Room)
+	policy, err := tx.policy(call.Place.Room)
 	if err != nil {
 		return "", err
 	}
-	lines := []string{fmt.Sprintf("Here: %s (mode `%s`)", tally(slices.DeleteFunc(slices.Clone(list), elsewhere(call))), current)}
+	lines := []string{fmt.Sprintf("Here: %s (mode `%s`)", tally(slices.DeleteFunc(slices.Clone(list), elsewhere(call))), policy.Mode)}
+	if policy.Paused {
+		lines = append(lines, "Background work is **paused** until `!resume`")
+	}
 	if call.Admin() {
 		more, err := tx.adminStatus()
 		if err != nil {

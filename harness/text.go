@@ -30,12 +30,17 @@ func Number(word string) (int64, bool) {
 
 // List writes the first items as a Markdown list, and counts the rest.
 func List[T any](items []T, line func(T) string) string {
-	var lines []string
-	for _, item := range items[:min(len(items), maxListed)] {
-		lines = append(lines, "- "+line(item))
-	}
 	if more := len(items) - maxListed; more > 0 {
-		lines = append(lines, fmt.Sprintf("- and %d more", more))
+		return fmt.Sprintf("%s\n- and %d more", ListAll(items[:maxListed], line), more)
+	}
+	return ListAll(items, line)
+}
+
+// ListAll writes all items as a Markdown list.
+func ListAll[T any](items []T, line func(T) string) string {
+	lines := make([]string, len(items))
+	for i, item := range items {
+		lines[i] = "- " + line(item)
 	}
 	return strings.Join(lines, "\n")
 }

@@ -22,13 +22,15 @@ const (
 
 // SetTimer sets the timer of a kind and key, or clears it if due is zero. It survives restarts.
 func (tx *Tx) SetTimer(kind record.Kind, key int64, due time.Time) error {
-	tx.after(func() {
-		select {
-		case tx.h.timerSet <- struct{}{}:
-		default:
-		}
-	})
+	tx.after(tx.h.checkTimers)
 	return tx.SaveTimer(kind, key, due)
+}
+
+func (h *Harness) checkTimers() {
+	select {
+	case h.timerSet <- struct{}{}:
+	default:
+	}
 }
 
 type timerName struct {

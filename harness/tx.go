@@ -19,23 +19,28 @@ type Tx struct {
 
 	h       *Harness
 	touched []record.ConversationID // have changed since their last decision
+	lulled  []record.TaskID         // may have nothing left to do
 	effects []func()
 }
 
 // Submit queues an input in a conversation. If the input has no task, it gets a new one with the conversation's rights.
 func (tx *Tx) Submit(place record.Place, origin record.Origin, text string) error {
+	text = tx.Options.Secrets.Mask(text)
 	id, err := tx.ConversationAt(place)
 	if err != nil {
 		return err
 	}
 	if origin.Task == 0 {
-		origin.Task, err = tx.AddTask(record.Task{Asker: origin.Sender, Rights: place.Rights, Address: origin.Address})
-		if err != nil {
+		task := record.Task{Asker: origin.Sender, Place: place, Address: origin.Address, Event: origin.Event, Title: string(origin.Kind)}
+		if origin.Kind == record.Chat { // only that was said to the whole room
+			task.Title = core.Excerpt(text)
+		}
+		if origin.Task, err = tx.AddTask(task); err != nil {
 			return err
 		}
 	}
 	tx.touch(id)
-	return tx.AddInput(id, record.Input{Origin: origin, Text: tx.Options.Secrets.Mask(text), At: tx.Now})
+	return tx.AddInput(id, record.Input{Origin: origin, Text: text, At: tx.Now})
 }
 
 // Post puts an output in the outbox, without secrets.
@@ -60,15 +65,33 @@ func (tx *Tx) touch(id record.ConversationID) {
 	}
 }
 
-func (tx *Tx) decideTouched() error {
-	for len(tx.touched) > 0 {
-		id := tx.touched[0]
-		tx.touched = tx.touched[1:]
-		if _, err := tx.decide(id, nil); err != nil {
+// finish follows the update's changes through, until nothing more comes of them.
+func (tx *Tx) finish() (err error) {
+	for err == nil && len(tx.touched)+len(tx.lulled) > 0 {
+		if len(tx.touched) > 0 {
+			_, err = tx.decide(pop(&tx.touched), nil)
+		} else {
+			err = tx.notifyIfIdle(pop(&tx.lulled))
+		}
+	}
+	return err
+}
+
+func pop[T any](queue *[]T) T {
+	head := (*queue)[0]
+	*queue = (*queue)[1:]
+	return head
+}
+
+// decideAll puts an event to every conversation that has unfinished work.
+func (tx *Tx) decideAll(event core.Event) error {
+	busy, err := tx.BusyConversations()
+	for _, id := range busy {
+		if _, err := tx.decide(id, event); err != nil {
 			return err
 		}
 	}
-	return nil
+	return err
 }
 
 // decide puts an event to the core, saves the decision and has it acted on after the commit.
@@ -77,8 +100,8 @@ func (tx *Tx) decide(id record.ConversationID, event core.Event) (core.Decision,
 	if err != nil {
 		return core.Decision{}, fmt.Errorf("read conversation %d: %w", id, err)
 	}
-	policy := tx.Options.Policy
-	if policy.Mode, err = tx.busyMode(view.Conversation.Room); err != nil {
+	policy, err := tx.policy(view.Conversation.Room)
+	if err != nil {
 		return core.Decision{}, err
 	}
 	d := core.Decide(view, event, policy, tx.Now)
@@ -91,10 +114,17 @@ func (tx *Tx) decide(id record.ConversationID, event core.Event) (core.Decision,
 		}
 	}
 	tx.after(func() { tx.h.act(view.Conversation, d) })
-	return d, nil
+	return d, tx.tell(view.Conversation.Place, d)
 }
 
-func (tx *Tx) busyMode(room record.RoomKey) (record.Mode, error) {
+// policy is the options, as commands have changed them for a room.
+func (tx *Tx) policy(room record.RoomKey) (core.Policy, error) {
+	settings, err := tx.Settings()
+	if err != nil {
+		return core.Policy{}, err
+	}
 	mode, err := tx.Mode(room)
-	return cmp.Or(mode, tx.Options.Mode, record.ModeQueue), err
+	policy := tx.Options.Policy
+	policy.Mode, policy.Paused = cmp.Or(mode, policy.Mode, record.ModeQueue), settings.Paused
+	return policy, err
 }

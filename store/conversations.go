@@ -6,24 +6,26 @@ import (
 	"steward/store/record"
 )
 
-const conversationNames = `id, room, thread, rights, serving, since, step, asked_at, protected, repeated, fed_at, notes`
+const conversationNames = `id, room, thread, rights, serving, since, step, asked_at, protected, repeated, fed_at, notes, scope, key`
 
 func conversationColumns(c *record.Conversation) []any {
 	return []any{
 		&c.ID, &c.Room, &c.Thread, &c.Rights, &c.Serving, &c.Since, &c.Step, micros{&c.AskedAt},
-		&c.Protected, &c.Repeated, micros{&c.FedAt}, asJSON[[]record.Note]{&c.Notes},
+		&c.Protected, &c.Repeated, micros{&c.FedAt}, asJSON[[]record.Note]{&c.Notes}, &c.Scope, &c.Key,
 	}
 }
 
 // ConversationAt returns the conversation of a place, making one if the place is new.
 func (tx *Tx) ConversationAt(p record.Place) (record.ConversationID, error) {
 	id, err := one(tx.Reader, itself[record.ConversationID],
-		`SELECT id FROM conversations WHERE room = ? AND thread = ? AND rights = ?`, p.Room, p.Thread, p.Rights)
+		`SELECT id FROM conversations WHERE room = ? AND thread = ? AND rights = ? AND scope = ? AND key = ?`,
+		p.Room, p.Thread, p.Rights, p.Scope, p.Key)
 	if !errors.Is(err, ErrNotFound) {
 		return id, err
 	}
 	return one(tx.Reader, itself[record.ConversationID],
-		`INSERT INTO conversations (room, thread, rights) VALUES (?, ?, ?) RETURNING id`, p.Room, p.Thread, p.Rights)
+		`INSERT INTO conversations (room, thread, rights, scope, key) VALUES (?, ?, ?, ?, ?) RETURNING id`,
+		p.Room, p.Thread, p.Rights, p.Scope, p.Key)
 }
 
 // BusyConversations returns the conversations that have unfinished work.
@@ -60,7 +62,7 @@ func (r Reader) View(id record.ConversationID) (record.View, error) {
 func (tx *Tx) Save(id record.ConversationID, c record.Changes) error {
 	if c.Conversation != nil {
 		err := tx.exec(`UPDATE conversations SET serving = ?5, since = ?6, step = ?7, asked_at = ?8, protected = ?9,
-			repeated = ?10, fed_at = ?11, notes = ?12 WHERE id = ?1`, conversationColumns(c.Conversation)...)
+			repeated = ?10, fed_at = ?11, notes = ?12 WHERE id = ?1 AND scope = ?13 AND key = ?14`, conversationColumns(c.Conversation)...)
 		if err != nil {
 			return err
 		}
@@ -73,11 +75,6 @@ func (tx *Tx) Save(id record.ConversationID, c record.Changes) error {
 	}
 	if err := each(id, c.Calls, tx.saveCall); err != nil {
 		return err
-	}
-	for _, task := range c.Stopped {
-		if err := tx.exec(`UPDATE tasks SET stopped = TRUE WHERE id = ?`, task); err != nil {
-			return err
-		}
 	}
 	return tx.saveTranscript(id, c)
 }

@@ -10,13 +10,14 @@ import (
 type Settings struct {
 	HomeRoom     record.RoomKey // zero for none
 	HeartbeatOff bool
+	Paused       bool // all background work
 }
 
-func settingsColumns(s *Settings) []any { return []any{&s.HomeRoom, &s.HeartbeatOff} }
+func settingsColumns(s *Settings) []any { return []any{&s.HomeRoom, &s.HeartbeatOff, &s.Paused} }
 
 // Settings returns the settings.
 func (r Reader) Settings() (Settings, error) {
-	return one(r, settingsColumns, `SELECT home_room, heartbeat_off FROM settings`)
+	return one(r, settingsColumns, `SELECT home_room, heartbeat_off, paused FROM settings`)
 }
 
 // ChangeSettings stores what change makes of the settings.
@@ -26,7 +27,7 @@ func (tx *Tx) ChangeSettings(change func(*Settings)) error {
 		return err
 	}
 	change(&s)
-	return tx.exec(`UPDATE settings SET home_room = ?, heartbeat_off = ?`, settingsColumns(&s)...)
+	return tx.exec(`UPDATE settings SET home_room = ?, heartbeat_off = ?, paused = ?`, settingsColumns(&s)...)
 }
 
 // Mode returns the busy mode that was chosen for a room, or "" if none was.

@@ -3,14 +3,14 @@ package store
 import "steward/store/record"
 
 const (
-	originNames = `kind, traits, task, sender, room, thread, event`
+	originNames = `kind, traits, task, sender, room, thread, event, model, sequence`
 	inputNames  = originNames + `, id, text, at, resumes, refused, turn`
 	turnNames   = originNames + `, id, outcome, at, steps, steered, aside, nudged, shared`
 	callNames   = originNames + `, id, turn, tool, position, state, started_at, approved`
 )
 
 func originColumns(o *record.Origin, rest ...any) []any {
-	return append([]any{&o.Kind, &o.Traits, &o.Task, &o.Sender, &o.Address.Room, &o.Address.Thread, &o.Event}, rest...)
+	return append([]any{&o.Kind, &o.Traits, &o.Task, &o.Sender, &o.Address.Room, &o.Address.Thread, &o.Event, &o.Model, &o.Sequence}, rest...)
 }
 
 func inputColumns(in *record.Input) []any {
@@ -25,37 +25,24 @@ func callColumns(c *record.Call) []any {
 	return originColumns(&c.Origin, &c.ID, &c.Turn, asJSON[record.ToolCall]{&c.Tool}, &c.Position, &c.State, micros{&c.StartedAt}, &c.Approved)
 }
 
-// AddTask stores a new task and returns its id.
-func (tx *Tx) AddTask(t record.Task) (record.TaskID, error) {
-	return one(tx.Reader, itself[record.TaskID], `INSERT INTO tasks (asker, rights, room, thread) VALUES (?, ?, ?, ?) RETURNING id`,
-		t.Asker, t.Rights, t.Address.Room, t.Address.Thread)
-}
-
-// Task returns a task, or ErrNotFound.
-func (r Reader) Task(id record.TaskID) (record.Task, error) {
-	return one(r, func(t *record.Task) []any {
-		return []any{&t.ID, &t.Asker, &t.Rights, &t.Address.Room, &t.Address.Thread, &t.Stopped}
-	}, `SELECT id, asker, rights, room, thread, stopped FROM tasks WHERE id = ?`, id)
-}
-
 // AddInput queues a new input, whose id is zero.
 func (tx *Tx) AddInput(id record.ConversationID, in record.Input) error { return tx.saveInput(id, in) }
 
 func (tx *Tx) saveInput(id record.ConversationID, in record.Input) error {
-	return tx.exec(`INSERT INTO inputs (`+inputNames+`, conversation) VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?)
+	return tx.exec(`INSERT INTO inputs (`+inputNames+`, conversation) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET traits = excluded.traits, resumes = excluded.resumes, refused = excluded.refused, turn = excluded.turn`,
 		append(inputColumns(&in), id)...)
 }
 
 func (tx *Tx) saveTurn(id record.ConversationID, t record.Turn) error {
-	return tx.exec(`INSERT INTO turns (`+turnNames+`, conversation) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+	return tx.exec(`INSERT INTO turns (`+turnNames+`, conversation) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET event = excluded.event, outcome = excluded.outcome, at = excluded.at, steps = excluded.steps,
 			aside = excluded.aside, nudged = excluded.nudged, shared = excluded.shared
 		WHERE outcome = ''`, append(turnColumns(&t), id)...)
 }
 
 func (tx *Tx) saveCall(id record.ConversationID, c record.Call) error {
-	return tx.exec(`INSERT INTO calls (`+callNames+`, conversation) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+	return tx.exec(`INSERT INTO calls (`+callNames+`, conversation) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET state = excluded.state, started_at = excluded.started_at, approved = excluded.approved
 		WHERE state <> 'settled'`, append(callColumns(&c), id)...)
 }
@@ -89,6 +76,11 @@ func (r Reader) Backlog(id record.ConversationID, kind record.Kind) (Backlog, er
 func (r Reader) Unfinished(kind record.Kind) (bool, error) {
 	return one(r, itself[bool], `SELECT EXISTS (SELECT 1 FROM inputs WHERE turn = 0 AND kind = ?1)
 		OR EXISTS (SELECT 1 FROM turns WHERE outcome = '' AND kind = ?1)`, kind)
+}
+
+// Serving returns the turn of a conversation's current or latest step.
+func (r Reader) Serving(id record.ConversationID) (record.TurnID, error) {
+	return one(r, itself[record.TurnID], `SELECT serving FROM conversations WHERE id = ?`, id)
 }
 
 // CallState returns how far a call has come.

@@ -30,6 +30,9 @@ type Runtime interface {
 // Step is what a model call is made from.
 type Step struct {
 	Turn     record.Turn
+	Place    record.Place
+	Model    string            // if one was named for this work
+	Draft    func(text string) // see model.Request
 	System   string
 	Tools    []model.Tool
 	TextOnly bool
@@ -79,7 +82,8 @@ func (m Model) Reply(ctx context.Context, step Step) (Outcome, error) {
 }
 
 func (m Model) request(step Step, entries []record.Entry) model.Request {
-	req := model.Request{System: step.System, Tools: step.Tools, TextOnly: step.TextOnly, Messages: model.Build(entries, m.Name)}
+	req := model.Request{System: step.System, Tools: step.Tools, TextOnly: step.TextOnly, Draft: step.Draft}
+	req.Messages = model.Build(entries, m.Name)
 	if step.TextOnly && step.Turn.Nudged { // this server ignores tool_choice
 		req.Tools, req.TextOnly = nil, false
 	}

@@ -17,6 +17,11 @@ type Settled struct {
 // Restarted says that whatever was running is gone.
 type Restarted struct{}
 
+// Resumed says that a pause has ended.
+type Resumed struct{}
+
+func (Resumed) apply(d *decider) { d.conv.FedAt = d.now } // work that was paused was not starving
+
 func (d *decider) recordCalls(t *record.Turn, calls []record.ToolCall) {
 	for i, call := range calls {
 		d.lastCall++
@@ -71,7 +76,7 @@ func (e Settled) apply(d *decider) {
 		d.runNextCall(t)
 		return
 	}
-	if foreground(t.Origin) {
+	if owes(t.Origin) {
 		d.settle(c, answerOwedResult, true)
 	} else {
 		d.settle(c, e.Text, e.Failed)
@@ -84,10 +89,9 @@ func (e Settled) apply(d *decider) {
 // finishJob queues a job's one result. It resumes the job's turn, at that turn's rank, if that is still open.
 func (d *decider) finishJob(c *record.Call, text string, failed bool) {
 	c.State = record.Settled
-	result := record.Input{Origin: c.Origin, Text: jobResultText(c, text, failed)}
-	result.Kind, result.Traits = record.Result, 0
+	result := record.Input{Origin: followUp(c.Origin, record.Result), Text: jobResultText(c, text, failed)}
 	if t := d.turn(c.Turn); t != nil {
-		result.Resumes, result.Traits = t.ID, t.Traits&record.Foreground
+		result.Resumes, result.Traits = t.ID, result.Traits|t.Traits&record.Foreground
 	}
 	d.enqueue(result)
 }

@@ -13,6 +13,13 @@ type Stop struct {
 	Admin  bool // may stop background work that is not the sender's
 }
 
+// Cancel ends all of a task's work in this conversation.
+type Cancel struct {
+	Task record.TaskID
+}
+
+func (e Cancel) apply(d *decider) { d.cancel(e.Task, stoppedText) }
+
 func (e Stop) apply(d *decider) {
 	asked := func(o record.Origin) bool { return steerable(o) && o.Sender == e.Sender }
 	for {
@@ -27,14 +34,15 @@ func (e Stop) apply(d *decider) {
 	}
 	questions := every(d.turns, func(t *record.Turn) bool { return open(t) && asked(t.Origin) })
 	for _, t := range questions {
-		d.cancel(t.Origin, stoppedText(t.Origin))
+		d.stop(t.Task, stoppedText)
 	}
 	if len(questions) > 0 {
 		return
 	}
 	for _, o := range d.backgroundWork() {
 		if e.Admin || o.Sender == e.Sender {
-			d.cancel(o, stoppedText(o))
+			d.out.Outputs = append(d.out.Outputs, o.Say(stoppedWorkText(o.Kind)))
+			d.stop(o.Task, stoppedText)
 			return
 		}
 	}
@@ -51,9 +59,7 @@ func (d *decider) backgroundWork() []record.Origin {
 	}
 	for _, c := range every(d.calls, isJob) {
 		if d.turn(c.Turn) == nil { // a job that has outlived its turn
-			o := c.Origin
-			o.Kind, o.Traits = record.Result, 0
-			work = append(work, o)
+			work = append(work, followUp(c.Origin, record.Result))
 		}
 	}
 	for _, in := range every(d.inputs, queued) {
@@ -65,16 +71,19 @@ func (d *decider) backgroundWork() []record.Origin {
 // interrupt cancels the question being served if, in that mode, its sender has said more.
 func (d *decider) interrupt() {
 	if t := d.serving(); t != nil && d.Mode == record.ModeInterrupt && len(d.followUps(t)) > 0 {
-		d.cancel(t.Origin, interruptedText)
+		d.stop(t.Task, interruptedText)
 	}
 }
 
-// cancel stops a task with its calls, jobs, turns and inputs, and says so once.
-func (d *decider) cancel(o record.Origin, text string) {
-	d.out.Stopped = append(d.out.Stopped, o.Task)
-	d.post(o, text)
-	d.killCalls(o.Task)
-	for _, in := range every(d.inputs, func(in *record.Input) bool { return queued(in) && in.Task == o.Task }) {
+func (d *decider) stop(task record.TaskID, text string) {
+	d.out.Stopped = append(d.out.Stopped, task)
+	d.cancel(task, text)
+}
+
+// cancel ends a task's calls, jobs, turns and inputs. The text is the outcome of its question, if that is open.
+func (d *decider) cancel(task record.TaskID, text string) {
+	d.killCalls(task)
+	for _, in := range every(d.inputs, func(in *record.Input) bool { return queued(in) && in.Task == task }) {
 		t := d.turn(in.Resumes)
 		if t == nil {
 			t = d.begin(in)
@@ -84,14 +93,17 @@ func (d *decider) cancel(o record.Origin, text string) {
 			d.note(t.ID, in.Text)
 		}
 	}
-	for _, t := range every(d.turns, func(t *record.Turn) bool { return open(t) && t.Task == o.Task }) {
+	for _, t := range every(d.turns, func(t *record.Turn) bool { return open(t) && t.Task == task }) {
 		if t.ID == d.conv.Serving && d.asking() {
 			d.abandon()
 		}
 		if t.ID == d.conv.Serving || t.Shared { // the model has seen it
 			d.note(t.ID, cancelledNote(t, d.prompt(t)))
 		}
-		d.end(t, record.Cancelled)
+		if foreground(t.Origin) {
+			d.post(t.Origin, text)
+		}
+		d.end(t, record.Cancelled, "")
 	}
 }
 

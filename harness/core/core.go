@@ -29,6 +29,7 @@ type Policy struct {
 	Mode        record.Mode
 	Patience    time.Duration
 	PatienceOff bool
+	Paused      bool // background work gets no steps
 }
 
 // Decision is the rows to commit, and what to do once they are committed, in the order of its fields.
@@ -40,13 +41,22 @@ type Decision struct {
 	Ask     *Ask
 	WakeAt  time.Time // decide again then, if it is set
 
-	Answering bool // a turn that owes an answer is open and not set aside
+	Stopped   []record.TaskID // a person has cancelled these, so their work in other conversations must end too
+	Ended     []Ending
+	Answering bool // a turn that owes an answer in the room is open and not set aside
+}
+
+// Ending is a turn that has ended, with its text if it was answered, or the reason if it failed.
+type Ending struct {
+	Turn record.Turn
+	Text string
 }
 
 // Ask is a model call to make, on the transcript as it now stands.
 type Ask struct {
 	Step     int64
 	Turn     record.Turn
+	First    bool // the turn begins with it
 	TextOnly bool
 	Open     []record.TurnID // all open turns
 }
@@ -103,7 +113,10 @@ func (d *decider) decision(view record.View) Decision {
 	d.out.Turns = changed(view.Turns, d.turns)
 	d.out.Inputs = changed(view.Inputs, d.inputs)
 	d.out.Calls = changed(view.Calls, d.calls)
-	d.out.Answering = first(d.turns, readyForeground) != nil
+	d.out.Answering = first(d.turns, func(t *record.Turn) bool { return readyForeground(t) && !private(t.Origin) }) != nil
+	if d.out.Ask != nil {
+		d.out.Ask.First = d.out.Ask.Turn.ID > view.LastTurn
+	}
 	return d.out
 }
 

@@ -20,6 +20,16 @@ func every[T any](rows []*T, match func(*T) bool) []*T {
 func foreground(o record.Origin) bool { return o.Traits.Has(record.Foreground) }
 func steerable(o record.Origin) bool  { return o.Traits.Has(record.Steerable) }
 func standalone(o record.Origin) bool { return o.Traits.Has(record.Standalone) }
+func private(o record.Origin) bool    { return o.Traits.Has(record.Private) }
+
+// owes reports whether a turn must end with text.
+func owes(o record.Origin) bool { return foreground(o) || private(o) }
+
+// followUp is the origin of background work that carries on where another's turn has ended.
+func followUp(o record.Origin, kind record.Kind) record.Origin {
+	o.Kind, o.Traits, o.Sequence = kind, o.Traits&record.Private, 0
+	return o
+}
 
 // sameVoice reports whether two messages are from one sender at one address, and so can be one question.
 func sameVoice(a, b record.Origin) bool {

@@ -13,7 +13,7 @@ func (d *decider) next() *record.Turn {
 	if t := d.serving(); t != nil && standalone(t.Origin) {
 		return t
 	}
-	if d.starving() && !d.askingAgain { // work that was not starving when its call began has not starved during it
+	if !d.Paused && d.starving() && !d.askingAgain { // work that was not starving when its call began has not starved during it
 		d.conv.Protected = true
 		return d.nextBackground(true)
 	}
@@ -30,12 +30,14 @@ func (d *decider) next() *record.Turn {
 // nextForeground returns the first foreground input that can run now.
 func (d *decider) nextForeground() *record.Input {
 	if in := first(d.inputs, func(in *record.Input) bool { return queued(in) && in.Refused }); in != nil {
-		if first(d.turns, readyBackground) != nil {
+		if !d.Paused && first(d.turns, readyBackground) != nil {
 			return nil // it waits for that turn, at the front of the queue
 		}
 		return in
 	}
-	midTurn := first(d.turns, func(t *record.Turn) bool { return open(t) && !d.awaitsApproval(t) }) != nil
+	midTurn := first(d.turns, func(t *record.Turn) bool {
+		return open(t) && !d.awaitsApproval(t) && (!d.Paused || foreground(t.Origin))
+	}) != nil
 	return first(d.inputs, func(in *record.Input) bool {
 		return queuedForeground(in) && (!midTurn || !standalone(in.Origin))
 	})
@@ -43,6 +45,9 @@ func (d *decider) nextForeground() *record.Input {
 
 // nextBackground returns the oldest background work that can take a step.
 func (d *decider) nextBackground(mayBegin bool) *record.Turn {
+	if d.Paused {
+		return nil
+	}
 	if t := first(d.turns, readyBackground); t != nil {
 		return d.resume(t, nil)
 	}
@@ -68,7 +73,7 @@ func (d *decider) take(in *record.Input) *record.Turn {
 		return d.resume(t, nil)
 	}
 	current := cmp.Or(first(d.turns, readyBackground), d.serving())
-	steered := steerable(in.Origin) && !in.Refused && current != nil && !foreground(current.Origin)
+	steered := steerable(in.Origin) && !in.Refused && !d.Paused && current != nil && !foreground(current.Origin)
 	t := d.begin(in)
 	t.Steered = steered
 	if note := openingNote(t, d.now); note != "" {

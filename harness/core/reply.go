@@ -68,8 +68,9 @@ func (e Replied) apply(d *decider) {
 		}
 	default:
 		d.out.Entries = append(d.out.Entries, entry)
-		d.post(t.Origin, answerText(entry.Text, e.CutOff))
-		d.end(t, record.Answered)
+		answer := answerText(entry.Text, e.CutOff)
+		d.post(t.Origin, answer)
+		d.end(t, record.Answered, answer)
 		if forced {
 			d.continueLater(t)
 		}
@@ -78,9 +79,7 @@ func (e Replied) apply(d *decider) {
 
 // continueLater queues what is left of a question that had to be answered before its work was done.
 func (d *decider) continueLater(t *record.Turn) {
-	origin := t.Origin
-	origin.Kind, origin.Traits = record.Continuation, 0
-	d.enqueue(record.Input{Origin: origin, Text: continuationText(t.Sender, d.prompt(t))})
+	d.enqueue(record.Input{Origin: followUp(t.Origin, record.Continuation), Text: continuationText(t.Sender, d.prompt(t))})
 }
 
 // limitSteps ends a turn that has used its last step.
@@ -108,7 +107,7 @@ func (e Failed) apply(d *decider) {
 
 // requeue puts a refused steer at the front of the queue.
 func (d *decider) requeue(t *record.Turn) {
-	d.end(t, record.Requeued)
+	d.end(t, record.Requeued, "")
 	for _, in := range d.inputs {
 		if in.Turn == t.ID {
 			in.Turn, in.Refused = 0, true

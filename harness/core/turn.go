@@ -88,21 +88,20 @@ func (d *decider) stepped(t *record.Turn) {
 	}
 }
 
-// post says something at an origin's address, as a reply if a person asked.
+// post says something at an origin's address, unless its work is private.
 func (d *decider) post(o record.Origin, text string) {
-	output := record.Output{Kind: record.Message, Address: o.Address, Text: text}
-	if o.Event != "" {
-		output.ReplyTo, output.Asker = o.Event, o.Sender
+	if !private(o) {
+		d.out.Outputs = append(d.out.Outputs, o.Say(text))
 	}
-	d.out.Outputs = append(d.out.Outputs, output)
 }
 
 // end closes a turn. Results of its jobs that it has not read become background work.
-func (d *decider) end(t *record.Turn, outcome record.Outcome) {
+func (d *decider) end(t *record.Turn, outcome record.Outcome, text string) {
 	t.Outcome, t.At = outcome, d.now
+	d.out.Ended = append(d.out.Ended, Ending{*t, text})
 	for _, in := range d.inputs {
 		if queued(in) && in.Resumes == t.ID {
-			in.Resumes, in.Traits = 0, 0
+			in.Resumes, in.Origin = 0, followUp(in.Origin, in.Kind)
 		}
 	}
 	if t.Traits.Has(record.Routine) && outcome != record.Answered && !t.Shared {
@@ -110,25 +109,20 @@ func (d *decider) end(t *record.Turn, outcome record.Outcome) {
 	}
 }
 
-// fail ends a turn with an error. Routine work fails as often as it runs, so it gets one notice a day.
+// fail ends a turn with an error.
 func (d *decider) fail(t *record.Turn, reason string) {
 	d.note(t.ID, failedNote)
-	d.end(t, record.Failed)
+	d.end(t, record.Failed, reason)
 	if !t.Traits.Has(record.Routine) {
-		d.post(t.Origin, failureText(t.Origin, reason))
-		return
+		d.post(t.Origin, FailureText(t.Origin, reason))
 	}
-	d.out.Outputs = append(d.out.Outputs, record.Output{
-		Kind: record.Notice, Address: t.Address, Text: failureText(t.Origin, reason),
-		Key: "failed " + string(t.Kind) + " " + d.now.Format(time.DateOnly),
-	})
 }
 
 // endWithoutText handles a model that wants to end a turn with nothing to say.
 func (d *decider) endWithoutText(t *record.Turn) {
 	switch {
-	case !foreground(t.Origin):
-		d.end(t, record.Silent)
+	case !owes(t.Origin):
+		d.end(t, record.Silent, "")
 	case t.Nudged:
 		d.fail(t, noAnswerReason)
 	default:

@@ -22,8 +22,7 @@ const (
 	answerOwedResult = "Refused: someone is waiting for an answer."
 	unknownResult    = "Outcome unknown: Steward restarted while this ran. Check its effects before you repeat it."
 
-	backgroundRule = "End with a message only if there is something to report; otherwise call silent."
-	timeLayout     = "Mon 2006-01-02 15:04 MST"
+	timeLayout = "Mon 2006-01-02 15:04 MST"
 )
 
 func inputText(in *record.Input, zone *time.Location) string {
@@ -40,14 +39,21 @@ func openingNote(t *record.Turn, now time.Time) string {
 	case foreground(t.Origin):
 		return ""
 	}
-	return fmt.Sprintf("[Background work (%s), %s. %s]", t.Kind, now.Format(timeLayout), backgroundRule)
+	return fmt.Sprintf("[Background work (%s), %s. %s]", t.Kind, now.Format(timeLayout), endingRule(t))
+}
+
+func endingRule(t *record.Turn) string {
+	if private(t.Origin) {
+		return "End with your report."
+	}
+	return "End with a message only if there is something to report; otherwise call silent."
 }
 
 func resumingNote(t *record.Turn, prompt string) string {
 	if foreground(t.Origin) {
 		return fmt.Sprintf("[Back to the request of %s, which is still owed its answer: %q]", t.Sender, Excerpt(prompt))
 	}
-	return fmt.Sprintf("[Back to the background work (%s): %q. Go on from where it was. %s]", t.Kind, Excerpt(prompt), backgroundRule)
+	return fmt.Sprintf("[Back to the background work (%s): %q. Go on from where it was. %s]", t.Kind, Excerpt(prompt), endingRule(t))
 }
 
 func continuationText(sender record.UserID, prompt string) string {
@@ -58,7 +64,7 @@ func cancelledNote(t *record.Turn, prompt string) string {
 	if foreground(t.Origin) {
 		return fmt.Sprintf("[%s cancelled the request %q. Do no more for it.]", t.Sender, Excerpt(prompt))
 	}
-	return fmt.Sprintf("[The background work (%s) was stopped. Do no more for it.]", t.Kind)
+	return fmt.Sprintf("[The background work (%s) was stopped. Take it up again only if asked.]", t.Kind)
 }
 
 func flawedResult(flaw string) string { return "Not run: " + flaw }
@@ -81,6 +87,7 @@ func jobResultText(job *record.Call, text string, failed bool) string {
 
 // What people read.
 const (
+	stoppedText     = "Stopped."
 	interruptedText = "Cancelled: your newer message replaces this one."
 	noAnswerReason  = "the model gave no answer"
 )
@@ -94,18 +101,16 @@ func answerText(text string, cutOff bool) string {
 	return text
 }
 
-func failureText(o record.Origin, reason string) string {
+// FailureText tells people that work has failed.
+func FailureText(o record.Origin, reason string) string {
 	if foreground(o) {
 		return fmt.Sprintf("I could not answer: %s.", reason)
 	}
 	return fmt.Sprintf("Background work (%s) failed: %s.", o.Kind, reason)
 }
 
-func stoppedText(o record.Origin) string {
-	if foreground(o) {
-		return "Stopped."
-	}
-	return fmt.Sprintf("Stopped the background work (%s).", o.Kind)
+func stoppedWorkText(kind record.Kind) string {
+	return fmt.Sprintf("Stopped the background work (%s).", kind)
 }
 
 // Excerpt is the start of a text, on one line.

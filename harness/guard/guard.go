@@ -1,33 +1,31 @@
 // Package guard decides whether a tool call may run, may not, or must wait for an admin. It is pure.
 package guard
 
-import "steward/store/record"
+import (
+	"time"
+
+	"steward/store/record"
+)
+
+// MaxWait is how far away a wait's deadline can be.
+const MaxWait = 7 * 24 * time.Hour
 
 // Facts is the state of things just before a call.
 type Facts struct {
-	Stopping   bool             // the harness is shutting down
-	Call       record.CallState // as stored
-	Task       *record.Task     // the call's own; nil if it was not found
-	Asker      record.Rights    // the rights that the task's asker has now
-	Needs      record.Rights    // the least that the tool and its conversation take
-	Unapproved bool             // the call needs an approval that it does not have
+	Now        time.Time
+	Stopping   bool          // the harness is shutting down
+	Cancelled  bool          // the call has been settled without it
+	Displaced  bool          // its step waits for it, yet the conversation serves another turn
+	Task       *record.Task  // the call's own; nil if it was not found
+	Sequence   int64         // in a wait check, the wait's sequence when the check was made
+	Asker      record.Rights // the rights that the task's asker has now
+	Needs      record.Rights // the least that the tool and its conversation take
+	Unapproved bool          // the call needs an approval that it does not have
 }
-
-// Denial is why a call may not run. It is empty if the call may.
-type Denial string
-
-// The reasons for a denial.
-const (
-	Stopping     Denial = "stopping"
-	Cancelled    Denial = "cancelled"
-	TaskNotFound Denial = "task not found"
-	TaskStopped  Denial = "task stopped"
-	RightLost    Denial = "right lost"
-)
 
 // Verdict is the guard's answer. The zero value allows the call.
 type Verdict struct {
-	Denial Denial
+	Denial record.Denial
 	Ask    bool // an admin, and then check again
 }
 
@@ -38,18 +36,30 @@ func Check(f Facts) Verdict {
 }
 
 // denial returns the first reason to deny a call.
-func denial(f Facts) Denial {
+func denial(f Facts) record.Denial {
 	switch {
 	case f.Stopping:
-		return Stopping
+		return record.Stopping
 	case f.Task == nil:
-		return TaskNotFound
+		return record.TaskNotFound
 	case f.Task.Stopped:
-		return TaskStopped
-	case f.Call != record.Running && f.Call != record.Detached:
-		return Cancelled
+		return record.TaskStopped
+	case f.Cancelled:
+		return record.TurnCancelled
+	case f.Displaced:
+		return record.NotOwner
 	case Authority(*f.Task, f.Asker) < f.Needs:
-		return RightLost
+		return record.RightLost
+	case f.Sequence == 0:
+		return ""
+	case f.Sequence != f.Task.WaitSequence:
+		return record.WaitChanged
+	case f.Task.Deadline.IsZero():
+		return record.DeadlineMissing
+	case f.Task.Deadline.Unix() <= 0 || f.Task.Deadline.Sub(f.Now) > MaxWait+24*time.Hour: // the day is for a clock that was set back
+		return record.DeadlineInvalid
+	case !f.Now.Before(f.Task.Deadline):
+		return record.DeadlineReached
 	}
 	return ""
 }
@@ -57,7 +67,7 @@ func denial(f Facts) Denial {
 // Authority is the rights that a task has now. They fall with its asker's, and never rise.
 func Authority(task record.Task, asker record.Rights) record.Rights {
 	if task.Asker == "" {
-		return task.Rights
+		return task.Place.Rights
 	}
-	return min(task.Rights, asker)
+	return min(task.Place.Rights, asker)
 }

@@ -12,8 +12,8 @@ import (
 )
 
 // describe writes news as the lines of a scenario file. If shown is set, it also writes what each request adds to
-// the last one of its room, and keeps those there.
-func describe(n news, shown map[record.RoomKey][]model.Message) []string {
+// the last one of its conversation, and keeps those there.
+func describe(n news, shown map[record.Place][]model.Message) []string {
 	var lines []string
 	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	for _, a := range n.abandoned {
@@ -38,10 +38,13 @@ func describe(n news, shown map[record.RoomKey][]model.Message) []string {
 		if a.textOnly {
 			only = ", text only"
 		}
+		if a.model != "" {
+			only += ", by " + a.model
+		}
 		add("model call %d: %s for %s in %s%s", a.number, a.turn.Kind, personName(a.turn.Sender), addressName(a.turn.Address), only)
 		if shown != nil {
-			lines = append(lines, addedMessages(shown[a.turn.Address.Room], a.request.Messages)...)
-			shown[a.turn.Address.Room] = a.request.Messages
+			lines = append(lines, addedMessages(shown[a.place], a.request.Messages)...)
+			shown[a.place] = a.request.Messages
 		}
 	}
 	return lines
@@ -69,5 +72,8 @@ func personName(user record.UserID) string {
 }
 
 func addressName(a record.Address) string {
+	if a.Room == 0 {
+		return "no room"
+	}
 	return strings.TrimSuffix(string(roomNames[a.Room-1])+"/"+string(a.Thread), "/")
 }

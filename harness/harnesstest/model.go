@@ -28,6 +28,7 @@ func Options(m Model, admins ...record.UserID) harness.Options {
 	return harness.Options{
 		Policy:   core.Policy{Mode: record.ModeQueue, Patience: Patience},
 		Runtime:  agent.Model{Name: "scripted", Provider: m, ContextTokens: 128_000},
+		Models:   []string{"scripted", "cheap"},
 		Location: time.UTC,
 		Admins:   admins,
 	}

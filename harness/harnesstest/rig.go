@@ -123,7 +123,7 @@ func (r *rig) update(fn func(*harness.Tx) error) {
 func (r *rig) Reply(ctx context.Context, step agent.Step) (agent.Outcome, error) {
 	provider := Model(func(ctx context.Context, req model.Request) (reply model.Reply, err error) {
 		answered := make(chan struct{})
-		a := &ask{turn: step.Turn, textOnly: step.TextOnly, request: req}
+		a := &ask{turn: step.Turn, place: step.Place, model: step.Model, textOnly: step.TextOnly, request: req}
 		a.answer = func(r model.Reply, e error) { reply, err = r, e; close(answered) }
 		r.addAsk(a)
 		select {

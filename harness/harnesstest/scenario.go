@@ -2,6 +2,7 @@ package harnesstest
 
 import (
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,7 +27,7 @@ var rewrite = flag.Bool("rewrite", false, "write what happens into the scenario 
 //
 //	ann [ADDRESS]: TEXT      a message or command from ann or bob (admins), or uma or ulf (users)
 //	result [ADDRESS]: TEXT   background work for bob; "run" makes an API run
-//	reply [N]: TEXT          the model ends call N, or the oldest call, with text
+//	reply: TEXT              the model ends its call with text
 //	work NAME...             it calls the work tool, once for each name; "net..." needs an approval
 //	call TOOL: JSON          it calls another tool
 //	fail, refuse, overflow   it fails for good, rejects the request, or finds it too long
@@ -36,6 +37,7 @@ var rewrite = flag.Bool("rewrite", false, "write what happens into the scenario 
 //	patience off             changes the options; so does "demote NAME"
 //	write FILE: TEXT         writes a file in the workspace
 //
+// A move of the model's is for its oldest pending call, unless the last word before the colon is that call's number: @3.
 // An ADDRESS is home (the default) or other, and may name a thread on a message of the bot's: home/t.
 func Scenarios(t *testing.T, features Features) {
 	files, err := filepath.Glob("testdata/*.txt")
@@ -60,12 +62,12 @@ func Scenarios(t *testing.T, features Features) {
 // Scene plays the moves of a scenario one by one, for tests that loop. It must be made in a synctest bubble.
 type Scene struct {
 	*rig
-	shown map[record.RoomKey][]model.Message
+	shown map[record.Place][]model.Message
 }
 
 // NewScene starts a harness with these features, which may be nil.
 func NewScene(t *testing.T, features Features) *Scene {
-	return &Scene{newRig(t, features), map[record.RoomKey][]model.Message{}}
+	return &Scene{newRig(t, features), map[record.Place][]model.Message{}}
 }
 
 func (s *Scene) playAll(script string) string {
@@ -82,6 +84,9 @@ func (s *Scene) playAll(script string) string {
 	return got.String()
 }
 
+// Harness is the harness since the last restart.
+func (s *Scene) Harness() *harness.Harness { return s.harness }
+
 // Play makes one move, and returns the lines that say what followed.
 func (s *Scene) Play(move string) string {
 	head, text, _ := strings.Cut(move, ":")
@@ -90,6 +95,12 @@ func (s *Scene) Play(move string) string {
 	if !s.playInput(verb, args, text) && !s.playModel(verb, args, text) && !s.playWorld(verb, args, text) {
 		s.t.Fatalf("there is no move %q", verb)
 	}
+	return s.Look()
+}
+
+// Look returns the lines that say what has happened since the last move, once nothing more can.
+func (s *Scene) Look() string {
+	s.settle()
 	n := s.takeNews()
 	for _, a := range n.asked {
 		require.NoError(s.t, CheckMessages(a.request.Messages))
@@ -128,6 +139,11 @@ func (s *Scene) playInput(verb string, args []string, text string) bool {
 }
 
 func (s *Scene) playModel(verb string, args []string, text string) bool {
+	asks, _ := s.waiting()
+	if last := len(args) - 1; last >= 0 && strings.HasPrefix(args[last], "@") {
+		asks = slices.DeleteFunc(asks, func(a *ask) bool { return fmt.Sprint("@", a.number) != args[last] })
+		args = args[:last]
+	}
 	var reply model.Reply
 	var err error
 	switch verb {
@@ -147,10 +163,6 @@ func (s *Scene) playModel(verb string, args []string, text string) bool {
 		err = &model.Error{Cause: model.TooLong, Summary: "the request is too long for the model"}
 	default:
 		return false
-	}
-	asks, _ := s.waiting()
-	if verb == "reply" && len(args) > 0 {
-		asks = slices.DeleteFunc(asks, func(a *ask) bool { return replyText(a) != "reply"+args[0]+"." })
 	}
 	require.NotEmpty(s.t, asks, "no such model call is pending")
 	reply.Usage = record.Usage{Input: 100, Cached: 50, Output: 10}

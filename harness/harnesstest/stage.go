@@ -1,6 +1,7 @@
 package harnesstest
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -31,6 +32,8 @@ type world interface {
 type ask struct {
 	number   int
 	turn     record.Turn
+	place    record.Place
+	model    string
 	textOnly bool
 	request  model.Request
 	answer   func(model.Reply, error)
@@ -66,8 +69,6 @@ func (s *stage) onStage() *stage { return s }
 func (s *stage) addAsk(a *ask) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.count++
-	a.number = s.count
 	s.asks, s.news.asked = append(s.asks, a), append(s.news.asked, a)
 }
 
@@ -117,9 +118,18 @@ func (s *stage) job(name string) *job {
 	return nil
 }
 
+// takeNews numbers the new model calls, in an order that does not depend on how their goroutines ran.
 func (s *stage) takeNews() news {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	slices.SortStableFunc(s.news.asked, func(a, b *ask) int { return cmp.Compare(a.turn.ID, b.turn.ID) })
+	for _, a := range s.news.asked {
+		s.count++
+		a.number = s.count
+	}
+	byNumber := func(a, b *ask) int { return a.number - b.number }
+	slices.SortFunc(s.asks, byNumber)
+	slices.SortFunc(s.news.abandoned, byNumber)
 	n := s.news
 	s.news = news{}
 	return n

@@ -32,6 +32,8 @@ type Request struct {
 	Tools    []Tool
 	Messages []Message
 	TextOnly bool // tool_choice: none
+	// Draft, if set, is given the reply's text so far, without reasoning, each time that it grows.
+	Draft func(text string)
 }
 
 // Tool describes a tool to a model.

@@ -39,6 +39,7 @@ func Heartbeat(workspace string, every time.Duration) harness.Feature {
 	return harness.Feature{
 		Sources:   map[record.Kind]harness.Source{heartbeatKind: {Fire: h.fire}},
 		Configure: h.configure,
+		End:       reportFailure,
 		Status:    h.status,
 		Commands: []harness.Command{{
 			Name: "heartbeat", Usage: "[now|on|off]", Summary: "show, run or switch the heartbeat", Rights: record.Admin, Run: h.command,
@@ -87,10 +88,7 @@ func (h heartbeat) fire(context.Context, record.Timer) (func(*harness.Tx) error,
 		}
 		home := record.Address{Room: settings.HomeRoom}
 		if unreadable != nil {
-			return tx.Post(record.Output{
-				Kind: record.Notice, Address: home, Key: "unreadable heartbeat " + tx.Now.Format(time.DateOnly),
-				Text: fmt.Sprintf("The heartbeat cannot run: %v.", unreadable),
-			})
+			return tx.Post(dailyNotice(tx, home, fmt.Sprintf("The heartbeat cannot run: %v.", unreadable)))
 		}
 		if busy, err := tx.Unfinished(heartbeatKind); err != nil || busy || prompt == "" {
 			return err
@@ -98,6 +96,18 @@ func (h heartbeat) fire(context.Context, record.Timer) (func(*harness.Tx) error,
 		return tx.Submit(record.Place{Room: home.Room, Rights: record.Admin},
 			record.Origin{Kind: heartbeatKind, Traits: record.Routine, Address: home}, prompt)
 	}, nil
+}
+
+// reportFailure keeps to one notice a day, since a heartbeat can fail as often as it runs.
+func reportFailure(tx *harness.Tx, turn harness.Progress) error {
+	if turn.Kind != heartbeatKind || turn.Outcome != record.Failed {
+		return nil
+	}
+	return tx.Post(dailyNotice(tx, turn.Address, "The heartbeat has failed: "+turn.Text+"."))
+}
+
+func dailyNotice(tx *harness.Tx, to record.Address, text string) record.Output {
+	return record.Output{Kind: record.Notice, Address: to, Key: "heartbeat " + tx.Now.Format(time.DateOnly), Text: text}
 }
 
 // obstacle says why a beat would do nothing now, if it would.

@@ -29,9 +29,11 @@ type Gated interface {
 // Call is one use of a tool.
 type Call struct {
 	ID        record.CallID
-	Arguments string      // a JSON object
-	Task      record.Task // whose authority it has
-	Approved  bool        // what it needs has been approved
+	Arguments string // a JSON object
+	Turn      record.TurnID
+	Origin    record.Origin // of its turn
+	Task      record.Task   // whose authority it has
+	Approved  bool          // what it needs has been approved
 }
 
 // Result is how a call ended.
@@ -39,6 +41,11 @@ type Result struct {
 	Text     string
 	Failed   bool
 	EndsTurn bool // without a message; refused while an answer is owed
+}
+
+// Fail is the result of a call that the model got wrong.
+func Fail(format string, args ...any) Result {
+	return Result{Text: fmt.Sprintf(format, args...), Failed: true}
 }
 
 // New makes a tool from a function whose arguments are the struct A.

@@ -1,10 +1,11 @@
 -- Conversations and their work. Times are microseconds since 1970, or 0 for none.
--- The columns from kind to event are a record.Origin, in each table that has them.
+-- The columns from kind to sequence are a record.Origin, in each table that has them.
 
 CREATE TABLE settings (
     only          INTEGER PRIMARY KEY CHECK (only = 1),
     home_room     INTEGER NOT NULL DEFAULT 0,
-    heartbeat_off INTEGER NOT NULL DEFAULT FALSE
+    heartbeat_off INTEGER NOT NULL DEFAULT FALSE,
+    paused        INTEGER NOT NULL DEFAULT FALSE
 ) STRICT;
 INSERT INTO settings (only) VALUES (1);
 
@@ -18,6 +19,8 @@ CREATE TABLE conversations (
     room      INTEGER NOT NULL,
     thread    TEXT NOT NULL,
     rights    INTEGER NOT NULL CHECK (rights IN (1, 2)),
+    scope     TEXT NOT NULL,
+    key       INTEGER NOT NULL,
     serving   INTEGER NOT NULL DEFAULT 0,
     since     INTEGER NOT NULL DEFAULT 0,
     step      INTEGER NOT NULL DEFAULT 0,
@@ -27,16 +30,29 @@ CREATE TABLE conversations (
     fed_at    INTEGER NOT NULL DEFAULT 0,
     notes     TEXT NOT NULL DEFAULT 'null'
 ) STRICT;
-CREATE UNIQUE INDEX conversations_place ON conversations (room, thread, rights);
+CREATE UNIQUE INDEX conversations_place ON conversations (room, thread, rights, scope, key);
 
 CREATE TABLE tasks (
-    id      INTEGER PRIMARY KEY AUTOINCREMENT,
-    asker   TEXT NOT NULL,
-    rights  INTEGER NOT NULL CHECK (rights IN (1, 2)),
-    room    INTEGER NOT NULL,
-    thread  TEXT NOT NULL,
-    stopped INTEGER NOT NULL DEFAULT FALSE
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
+    conversation  INTEGER NOT NULL REFERENCES conversations,
+    asker         TEXT NOT NULL,
+    room          INTEGER NOT NULL,
+    thread        TEXT NOT NULL,
+    event         TEXT NOT NULL,
+    title         TEXT NOT NULL,
+    model         TEXT NOT NULL,
+    unattended    INTEGER NOT NULL,
+    goal          INTEGER NOT NULL,
+    stopped       INTEGER NOT NULL DEFAULT FALSE,
+    turns         INTEGER NOT NULL DEFAULT 0,
+    sequence      INTEGER NOT NULL DEFAULT 0,
+    checkpoint    TEXT NOT NULL DEFAULT '' CHECK (checkpoint IN ('', 'continue', 'blocked', 'done')),
+    next          TEXT NOT NULL DEFAULT '',
+    checked_in    INTEGER NOT NULL DEFAULT 0,
+    wait_sequence INTEGER NOT NULL DEFAULT 0,
+    deadline      INTEGER NOT NULL DEFAULT 0
 ) STRICT;
+CREATE INDEX tasks_waiting ON tasks (room) WHERE deadline <> 0;
 
 CREATE TABLE inputs (
     conversation INTEGER NOT NULL REFERENCES conversations,
@@ -48,6 +64,8 @@ CREATE TABLE inputs (
     room         INTEGER NOT NULL,
     thread       TEXT NOT NULL,
     event        TEXT NOT NULL,
+    model        TEXT NOT NULL,
+    sequence     INTEGER NOT NULL,
     text         TEXT NOT NULL,
     at           INTEGER NOT NULL,
     resumes      INTEGER NOT NULL,
@@ -66,6 +84,8 @@ CREATE TABLE turns (
     room         INTEGER NOT NULL,
     thread       TEXT NOT NULL,
     event        TEXT NOT NULL,
+    model        TEXT NOT NULL,
+    sequence     INTEGER NOT NULL,
     outcome      TEXT NOT NULL CHECK (outcome IN ('', 'answered', 'silent', 'failed', 'cancelled', 'requeued')),
     at           INTEGER NOT NULL,
     steps        INTEGER NOT NULL,
@@ -87,6 +107,8 @@ CREATE TABLE calls (
     room         INTEGER NOT NULL,
     thread       TEXT NOT NULL,
     event        TEXT NOT NULL,
+    model        TEXT NOT NULL,
+    sequence     INTEGER NOT NULL,
     turn         INTEGER NOT NULL REFERENCES turns,
     tool         TEXT NOT NULL, -- JSON
     position     INTEGER NOT NULL,

@@ -7,7 +7,19 @@ type Place struct {
 	Room   RoomKey
 	Thread EventID
 	Rights Rights
+	Scope  Scope
+	Key    int64 // among the conversations of that scope
 }
+
+// Scope says whose a conversation is.
+type Scope string
+
+// The scopes.
+const (
+	RoomScope   Scope = ""       // the people's in a room or thread
+	WorkerScope Scope = "worker" // one worker's
+	RunScope    Scope = "run"    // that of one API run with no room
+)
 
 // Mode says what a message does to its sender's question that is being served.
 type Mode string

@@ -19,7 +19,6 @@ type Changes struct {
 	Turns        []Turn
 	Inputs       []Input
 	Calls        []Call
-	Stopped      []TaskID
 	Outputs      []Output
 
 	// The transcript changes in this order.

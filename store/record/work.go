@@ -2,23 +2,14 @@ package record
 
 import "time"
 
-// Task is what one request set in motion. All that it starts gets its authority from here.
-type Task struct {
-	ID      TaskID
-	Asker   UserID // empty for work that the operator configured
-	Rights  Rights // when it was asked; the asker's present rights can only lower them
-	Address Address
-	Stopped bool
-}
-
 // Kind says where an input came from.
 type Kind string
 
 // The kinds of input that the harness itself makes. Features add their own.
 const (
 	Chat         Kind = "chat"
-	Result       Kind = "result"       // of a job
-	Continuation Kind = "continuation" // what is left of a steered question
+	Result       Kind = "result"       // of a job or a worker
+	Continuation Kind = "continuation" // what is left of a task
 )
 
 // Traits are all that the core knows about a kind of input. The zero value is plain background work.
@@ -33,7 +24,10 @@ const (
 	// Standalone turns wait for the current turn to end, and are never steered into or set aside.
 	Standalone
 	// Routine turns leave nothing in the context if they end without a message.
+	// Their feature reports their failures.
 	Routine
+	// Private turns post nothing. They owe their feature a text, which it gets as they end.
+	Private
 )
 
 // Has reports whether t includes trait.
@@ -41,12 +35,23 @@ func (t Traits) Has(trait Traits) bool { return t&trait != 0 }
 
 // Origin is what an input hands on to the turn that it opens.
 type Origin struct {
-	Kind    Kind
-	Traits  Traits
-	Task    TaskID
-	Sender  UserID
-	Address Address
-	Event   EventID // the message to reply to, if any
+	Kind     Kind
+	Traits   Traits
+	Task     TaskID
+	Sender   UserID
+	Address  Address
+	Event    EventID // the message to reply to, if any
+	Model    string  // if one was named for this work
+	Sequence int64   // for a wait check: the wait's, which the guard compares
+}
+
+// Say is a message at the origin's address, as a reply if a person asked.
+func (o Origin) Say(text string) Output {
+	output := Output{Kind: Message, Address: o.Address, Text: text}
+	if o.Event != "" {
+		output.ReplyTo, output.Asker = o.Event, o.Sender
+	}
+	return output
 }
 
 // Input is a stored reason to run a turn.

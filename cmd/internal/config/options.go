@@ -12,6 +12,7 @@ import (
 	"steward/harness/model"
 	"steward/harness/model/anthropic"
 	"steward/harness/model/openai"
+	"steward/harness/route"
 	"steward/harness/sandbox"
 	"steward/harness/secret"
 	"steward/harness/tool/builtin"
@@ -33,9 +34,15 @@ func (c *Config) BotOptions() bot.Options {
 
 // HarnessOptions are the options of package harness.
 func (c *Config) HarnessOptions() harness.Options {
+	var router route.Router
+	var names []string
+	for _, m := range c.Models {
+		router.Models, names = append(router.Models, m.runtime()), append(names, m.Name)
+	}
 	return harness.Options{
 		Policy:    core.Policy{Mode: c.BusyMode, Patience: c.Patience.After, PatienceOff: c.Patience.Off},
-		Runtime:   c.Models[0].runtime(),
+		Runtime:   router,
+		Models:    names,
 		Location:  c.Timezone.Location,
 		Admins:    c.Admins,
 		Users:     c.Users,

@@ -1,0 +1,88 @@
+package store
+
+import (
+	"time"
+
+	"steward/store/record"
+)
+
+const selectTask = `SELECT tasks.id, asker, c.room, c.thread, c.rights, c.scope, c.key, tasks.thread, event, title, model, unattended, goal,
+	stopped, turns, sequence, checkpoint, next, checked_in, wait_sequence, deadline, tasks.room
+	FROM tasks JOIN conversations c ON c.id = conversation `
+
+func taskColumns(t *record.Task) []any {
+	return []any{
+		&t.ID, &t.Asker, &t.Place.Room, &t.Place.Thread, &t.Place.Rights, &t.Place.Scope, &t.Place.Key, &t.Address.Thread,
+		&t.Event, &t.Title, &t.Model, &t.Unattended, &t.Goal, &t.Stopped, &t.Turns, &t.Sequence, &t.Checkpoint, &t.Next,
+		&t.CheckedIn, &t.WaitSequence, micros{&t.Deadline}, &t.Address.Room,
+	}
+}
+
+// taskWork lists the task and conversation of all unfinished work, but for waits and workers that have not begun.
+const taskWork = `SELECT task, conversation FROM turns WHERE outcome = ''
+	UNION ALL SELECT task, conversation FROM inputs WHERE turn = 0
+	UNION ALL SELECT task, conversation FROM calls WHERE state <> 'settled'`
+
+// AddTask stores a new task and returns its id.
+func (tx *Tx) AddTask(t record.Task) (record.TaskID, error) {
+	conversation, err := tx.ConversationAt(t.Place)
+	if err != nil {
+		return 0, err
+	}
+	return one(tx.Reader, itself[record.TaskID], `INSERT INTO tasks (conversation, asker, room, thread, event, title, model, unattended, goal)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+		conversation, t.Asker, t.Address.Room, t.Address.Thread, t.Event, t.Title, t.Model, t.Unattended, t.Goal)
+}
+
+// Task returns a task, or ErrNotFound.
+func (r Reader) Task(id record.TaskID) (record.Task, error) {
+	return one(r, taskColumns, selectTask+`WHERE tasks.id = ?`, id)
+}
+
+// OpenTasks returns the tasks of a room that have unfinished work, workers or a wait, oldest first.
+func (r Reader) OpenTasks(room record.RoomKey) ([]record.Task, error) {
+	return all(r, taskColumns, selectTask+`WHERE tasks.id IN (SELECT task FROM (`+taskWork+`)
+			UNION SELECT task FROM workers WHERE state = 'queued'
+			UNION SELECT id FROM tasks WHERE deadline <> 0 AND room = ?1)
+		AND tasks.room = ?1 ORDER BY tasks.id`, room)
+}
+
+// TaskOpen reports whether a task has unfinished work, workers or a wait.
+func (r Reader) TaskOpen(id record.TaskID) (bool, error) {
+	return one(r, itself[bool], `SELECT EXISTS (SELECT 1 FROM (`+taskWork+`) WHERE task = ?1)
+		OR EXISTS (SELECT 1 FROM workers WHERE state = 'queued' AND task = ?1)
+		OR EXISTS (SELECT 1 FROM tasks WHERE id = ?1 AND deadline <> 0)`, id)
+}
+
+// TaskConversations returns the conversations in which a task has unfinished work.
+func (r Reader) TaskConversations(id record.TaskID) ([]record.ConversationID, error) {
+	return all(r, itself[record.ConversationID], `SELECT DISTINCT conversation FROM (`+taskWork+`) WHERE task = ? ORDER BY 1`, id)
+}
+
+// TaskHas reports whether a task has an input of a kind that is queued, or whose turn is open.
+func (r Reader) TaskHas(id record.TaskID, kind record.Kind) (bool, error) {
+	return one(r, itself[bool], `SELECT EXISTS (SELECT 1 FROM inputs WHERE turn = 0 AND task = ?1 AND kind = ?2)
+		OR EXISTS (SELECT 1 FROM turns WHERE outcome = '' AND task = ?1 AND kind = ?2)`, id, kind)
+}
+
+// MarkStopped takes a task's authority away. It reports false if the task had been stopped before.
+func (tx *Tx) MarkStopped(id record.TaskID) (bool, error) {
+	marked, err := all(tx.Reader, itself[int64], `UPDATE tasks SET stopped = TRUE WHERE id = ? AND NOT stopped RETURNING id`, id)
+	return len(marked) > 0, err
+}
+
+// CountTurns adds n to the turns that a task has used.
+func (tx *Tx) CountTurns(id record.TaskID, n int) error {
+	return tx.exec(`UPDATE tasks SET turns = turns + ? WHERE id = ?`, n, id)
+}
+
+// SetCheckpoint stores a turn's checkpoint, and raises the task's sequence.
+func (tx *Tx) SetCheckpoint(id record.TaskID, turn record.TurnID, checkpoint record.Checkpoint, next string) error {
+	return tx.exec(`UPDATE tasks SET sequence = sequence + 1, checked_in = ?, checkpoint = ?, next = ? WHERE id = ?`, turn, checkpoint, next, id)
+}
+
+// SaveDeadline sets the deadline of a task's wait, or zero for none, and returns the wait's new sequence.
+func (tx *Tx) SaveDeadline(id record.TaskID, deadline time.Time) (int64, error) {
+	return one(tx.Reader, itself[int64],
+		`UPDATE tasks SET wait_sequence = wait_sequence + 1, deadline = ? WHERE id = ? RETURNING wait_sequence`, micros{&deadline}, id)
+}
