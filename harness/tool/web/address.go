@@ -1,0 +1,64 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+
+	"code.dny.dev/ssrf"
+)
+
+// host is a name or an address, in one spelling. An empty port stands for all.
+type host struct{ name, port string }
+
+func parseHost(text string) host {
+	name, port, err := net.SplitHostPort(text)
+	if err != nil {
+		name, port = strings.TrimSuffix(strings.TrimPrefix(text, "["), "]"), ""
+	}
+	if address, err := netip.ParseAddr(name); err == nil {
+		return host{address.String(), port}
+	}
+	return host{strings.ToLower(strings.TrimSuffix(name, ".")), port}
+}
+
+func (h host) valid() bool {
+	_, notAddress := netip.ParseAddr(h.name)
+	_, notPort := strconv.ParseUint(h.port, 10, 16)
+	isName := h.name != "" && strings.Trim(h.name, "abcdefghijklmnopqrstuvwxyz0123456789.-_") == ""
+	return (isName || notAddress == nil) && (h.port == "" || notPort == nil)
+}
+
+// allowlist holds the hosts that may be private. It is compared with the host as a URL names it, never with what that
+// resolves to, so a stranger's name that points at an allowed address gains nothing.
+type allowlist []string
+
+func (a allowlist) has(address string) bool {
+	wanted := parseHost(address)
+	return slices.ContainsFunc(a, func(entry string) bool {
+		allowed := parseHost(entry)
+		return allowed == wanted || allowed == host{name: wanted.name}
+	})
+}
+
+// dial checks each address after the name is resolved and before a packet is sent to it, so no answer from DNS
+// can differ between the check and the connection.
+func (a allowlist) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	var dialer net.Dialer
+	if !a.has(address) {
+		dialer.Control = publicOnly().Safe
+	}
+	connection, err := dialer.DialContext(ctx, network, address)
+	if errors.Is(err, ssrf.ErrProhibitedIP) {
+		return nil, refusal(fmt.Sprintf("%.300q is not a public address, so it is refused. The operator can add the host to fetch.allow", address))
+	}
+	return connection, err
+}
+
+// publicOnly refuses IANA's special-purpose ranges, multicast, and all of IPv6 outside global unicast.
+func publicOnly() *ssrf.Guardian { return ssrf.New(ssrf.WithAnyPort()) }

@@ -1,0 +1,112 @@
+package web
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"os"
+	"os/exec"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// HTML is converted in a child process. A few hundred bytes of it can ask the parser or the converter for gigabytes,
+// and neither can be interrupted. A child can be ended, and takes its heap with it.
+const (
+	converterName     = "steward-markdown"
+	maxConverters     = 2 // at once
+	maxConvertTime    = 10 * time.Second
+	maxConvertMemory  = 256 << 20
+	watchEvery        = 10 * time.Millisecond
+	statusUnconverted = 3 // The reason is on standard error.
+)
+
+var converterSlots = make(chan struct{}, maxConverters)
+
+// convertApart returns a page as Markdown, cut a little after maxBody bytes.
+func convertApart(ctx context.Context, location *url.URL, source []byte) ([]byte, error) {
+	select {
+	case converterSlots <- struct{}{}:
+		defer func() { <-converterSlots }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	program, err := executable()
+	if err != nil {
+		return nil, err
+	}
+	child := exec.CommandContext(ctx, program)
+	child.Args, child.Env = []string{converterName}, []string{}
+	child.Stdin = io.MultiReader(strings.NewReader(location.String()+"\n"), bytes.NewReader(source))
+	markdown, err := child.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == statusUnconverted {
+		err = errors.New(string(exit.Stderr))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the HTML cannot be converted: %w", err)
+	}
+	return markdown, nil
+}
+
+// executable is the running program: on Linux, even after an upgrade has replaced its file.
+func executable() (string, error) {
+	if runtime.GOOS == "linux" {
+		return "/proc/self/exe", nil
+	}
+	return os.Executable()
+}
+
+// init turns the process into a converter if it was started as one, so that no program or test can forget to.
+func init() {
+	if len(os.Args) != 1 || os.Args[0] != converterName {
+		return
+	}
+	done := make(chan error)
+	go func() { done <- convertStream(os.Stdout, bufio.NewReader(os.Stdin)) }() // It ends with the process.
+	if err := watch(done); err != nil {
+		fmt.Fprint(os.Stderr, err)
+		syscall.Exit(statusUnconverted)
+	}
+	syscall.Exit(0) // os.Exit lingers for a second under the race detector.
+}
+
+// convertStream reads a page's URL on one line, and then its HTML.
+func convertStream(out io.Writer, in *bufio.Reader) error {
+	location, err := in.ReadString('\n')
+	if err != nil {
+		return err
+	}
+	markdown, err := toMarkdown(strings.TrimSpace(location), in)
+	if err != nil {
+		return err
+	}
+	_, err = io.WriteString(out, markdown[:min(len(markdown), maxBody+1)])
+	return err
+}
+
+// watch waits for the conversion, or until it passes a limit. The limits hold even if the parent has died.
+func watch(done <-chan error) error {
+	debug.SetMemoryLimit(maxConvertMemory * 3 / 4) // Garbage alone must not reach the limit.
+	memory := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}
+	deadline, tick := time.After(maxConvertTime), time.Tick(watchEvery)
+	for {
+		select {
+		case err := <-done:
+			return err
+		case <-deadline:
+			return fmt.Errorf("it takes longer than %s", maxConvertTime)
+		case <-tick:
+			if metrics.Read(memory); memory[0].Value.Uint64() > maxConvertMemory {
+				return fmt.Errorf("it takes more than %d MiB of memory", maxConvertMemory>>20)
+			}
+		}
+	}
+}

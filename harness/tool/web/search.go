@@ -1,0 +1,150 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strings"
+	"unicode/utf8"
+
+	"steward/harness/model"
+	"steward/harness/secret"
+	"steward/harness/tool"
+)
+
+const (
+	maxQuery   = 400 // characters, which is Brave's limit
+	maxHits    = 8
+	maxTitle   = 200     // bytes
+	maxSnippet = 400     // bytes
+	maxLink    = 1 << 10 // bytes; a hit with a longer one is left out
+)
+
+// SearchOptions configure Search.
+type SearchOptions struct {
+	Kind   string // "searxng" or "brave"
+	URL    string // the service's address, which may be private; optional for Brave
+	APIKey string // for Brave
+}
+
+// Validate says what is wrong with the options. Search with such options fails each call in the same words.
+func (o SearchOptions) Validate() error {
+	_, err := o.engine()
+	return err
+}
+
+func (o SearchOptions) engine() (engine, error) {
+	address := o.URL
+	if o.Kind == "brave" {
+		address = cmp.Or(address, braveURL)
+	}
+	root, err := url.Parse(address)
+	switch {
+	case o.Kind != "searxng" && o.Kind != "brave":
+		return nil, fmt.Errorf("search.kind is %q: it must be searxng or brave", o.Kind)
+	case err != nil || !isWeb(root):
+		return nil, errors.New("search.url must be a whole http or https address, like http://127.0.0.1:8888")
+	case o.Kind == "searxng":
+		return searxng{root}, nil
+	case strings.TrimSpace(o.APIKey) == "":
+		return nil, errors.New("search.api_key is needed for brave")
+	}
+	return brave{root, strings.TrimSpace(o.APIKey)}, nil
+}
+
+// Search makes the tool that searches the web.
+func Search(options SearchOptions) tool.Tool {
+	transport := newTransport()
+	transport.Proxy = http.ProxyFromEnvironment // The operator chose the address, so there is no check to get round.
+	// A redirect would take the key along.
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	s := searcher{options, &http.Client{Transport: transport, CheckRedirect: stay}, secret.New(options.APIKey)}
+	return tool.New(model.Tool{
+		Name:        "search",
+		Description: "Search the web for titles, URLs and snippets.",
+		Schema:      json.RawMessage(`{"type":"object","properties":{"query":{"type":"string"}},"required":["query"]}`),
+	}, s.run)
+}
+
+type searcher struct {
+	options SearchOptions
+	client  *http.Client
+	masker  *secret.Masker
+}
+
+type searchArgs struct {
+	Query string `json:"query"`
+}
+
+func (s searcher) run(ctx context.Context, _ tool.Call, args searchArgs) (tool.Result, error) {
+	engine, err := s.options.engine()
+	if err != nil {
+		return tool.Result{}, err
+	}
+	query := oneLine(args.Query)
+	if query == "" || utf8.RuneCountInString(query) > maxQuery {
+		return tool.Result{}, fmt.Errorf("query must have 1 to %d characters", maxQuery)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, errTimeout)
+	defer cancel()
+	source := s.options.Kind + " search"
+	code, body, err := s.ask(ctx, engine, query)
+	if err != nil {
+		return tool.Result{}, explain(ctx, source, errors.New(s.masker.Mask(err.Error())))
+	}
+	if code != http.StatusOK {
+		return tool.Result{}, complaint("the search service answered "+status(code)+advice(engine, code), source, body)
+	}
+	found, err := engine.parse([]byte(body))
+	if err != nil {
+		return tool.Result{}, complaint("the answer is not the search service's JSON. The operator should check search.url", source, body)
+	}
+	switch text := list(found.hits); {
+	case text != "":
+		return tool.Result{Text: tool.Untrusted(source, text)}, nil
+	case found.trouble != "":
+		return tool.Result{}, complaint("there are no results, and some of the service's engines failed", source, found.trouble)
+	}
+	return tool.Result{Text: "[No results.]"}, nil
+}
+
+// ask masks the key before anything is cut, since a server may repeat it.
+func (s searcher) ask(ctx context.Context, engine engine, query string) (code int, body string, err error) {
+	target, header := engine.request(query)
+	header.Set("Accept", "application/json")
+	response, err := get(ctx, s.client, target, header)
+	if err != nil {
+		return 0, "", err
+	}
+	defer response.Body.Close()
+	data, more, err := readBody(response.Body)
+	if more {
+		err = fmt.Errorf("the answer is larger than %d MiB", maxBody>>20)
+	}
+	return response.StatusCode, s.masker.Mask(string(data)), err
+}
+
+func advice(engine engine, code int) string {
+	if code/100 == 3 {
+		return ". Redirects are not followed: the operator should set search.url to the final address"
+	}
+	return engine.advice(code)
+}
+
+func list(hits []hit) string {
+	var entries []string
+	for _, h := range hits {
+		if h.url == "" || len(h.url) > maxLink {
+			continue
+		}
+		entry := fmt.Sprintf("%d. %s\n%s\n%s", len(entries)+1, clip(oneLine(h.title), maxTitle), oneLine(h.url), clip(oneLine(h.snippet), maxSnippet))
+		if entries = append(entries, strings.TrimSpace(entry)); len(entries) == maxHits {
+			break
+		}
+	}
+	return strings.Join(entries, "\n")
+}

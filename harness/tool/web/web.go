@@ -1,0 +1,102 @@
+// Package web has the tools that read the web: fetch and search.
+package web
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"steward/harness/tool"
+)
+
+const (
+	timeout    = 30 * time.Second // for a whole call
+	maxBody    = 5 << 20          // bytes, after decompression
+	maxHeaders = 256 << 10        // bytes
+	maxExcerpt = 2 << 10          // bytes of a server's complaint
+	userAgent  = "Mozilla/5.0 (compatible; Steward)"
+)
+
+var errTimeout = fmt.Errorf("it took longer than %s", timeout)
+
+// newTransport keeps no connection between requests: each is checked for the host that it serves, and an idle
+// bot holds none. It uses no proxy.
+func newTransport() *http.Transport {
+	return &http.Transport{DisableKeepAlives: true, ForceAttemptHTTP2: true, MaxResponseHeaderBytes: maxHeaders}
+}
+
+// get sends a request. A failure's text may hold a server's words, such as a header or a certificate's names.
+func get(ctx context.Context, client *http.Client, target *url.URL, header http.Header) (*http.Response, error) {
+	header.Set("User-Agent", userAgent)
+	response, err := client.Do((&http.Request{Method: http.MethodGet, URL: target, Header: header}).WithContext(ctx))
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return nil, failure.Err // without the URL, which may hold a password
+	}
+	return response, err
+}
+
+// readBody reads up to maxBody bytes, and tells whether there were more.
+func readBody(body io.Reader) (data []byte, more bool, err error) {
+	data, err = io.ReadAll(io.LimitReader(body, maxBody+1))
+	return head(data, maxBody), len(data) > maxBody, err
+}
+
+// refusal is a failure that is told in our own words alone.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+// explain words a failed request for the model, with all that a server may have written marked as untrusted.
+func explain(ctx context.Context, source string, err error) error {
+	if ctx.Err() != nil {
+		return fmt.Errorf("the request was given up: %w", context.Cause(ctx))
+	}
+	if own, ok := errors.AsType[refusal](err); ok {
+		return own
+	}
+	return complaint("the request failed", source, err.Error())
+}
+
+// status leaves out the server's own phrase for its code.
+func status(code int) string {
+	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", code, http.StatusText(code)))
+}
+
+func isWeb(u *url.URL) bool {
+	return (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
+}
+
+// head is at most size bytes from the start of text, and does not end inside a character.
+func head[T string | []byte](text T, size int) T {
+	if len(text) <= size {
+		return text
+	}
+	end := size
+	for end > size-utf8.UTFMax+1 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end]
+}
+
+func clip(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	return head(text, size) + "…"
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// complaint is our own account of a failure, followed by the start of what the server said.
+func complaint(account, source, body string) error {
+	if strings.TrimSpace(body) == "" {
+		return errors.New(account)
+	}
+	return errors.New(account + "\n" + tool.Untrusted(source, clip(body, maxExcerpt)))
+}
