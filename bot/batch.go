@@ -85,7 +85,7 @@ func parse(evt *event.Event) {
 
 // timeline puts a room's news in order, with what the server left out.
 func (s *session) timeline(ctx context.Context, roomID id.RoomID, news joinedRoom, at position) (timeline, error) {
-	t := timeline{room: record.RoomID(roomID), catchUp: at.behind || news.Timeline.Limited}
+	t := timeline{room: record.RoomID(roomID), catchUp: at.behind}
 	room, err := s.store.RoomByID(t.room)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return t, err

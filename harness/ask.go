@@ -65,7 +65,7 @@ func (h *Harness) reply(ctx context.Context, c record.Conversation, ask core.Ask
 	}
 	return options.Runtime.Reply(ctx, agent.Step{
 		Turn: ask.Turn, Place: c.Place, Model: cmp.Or(ask.Turn.Model, task.Model), System: systemPrompt, Tools: specs(h.features.offered(c.Place, options)),
-		TextOnly: ask.TextOnly, Context: entries, Open: ask.Open,
+		TextOnly: ask.TextOnly, Context: entries, Open: ask.Open, Wary: ask.Wary,
 		Draft: func(text string) {
 			for _, f := range h.features.all {
 				if f.Draft != nil {
@@ -82,7 +82,7 @@ func failure(step int64, err error) core.Failed {
 		return core.Failed{Step: step, Reason: cause.Summary, Refused: cause.Cause == model.Rejected || cause.Cause == model.TooLong}
 	}
 	if errors.Is(err, errRightLost) {
-		return core.Failed{Step: step, Reason: err.Error(), Refused: true}
+		return core.Failed{Step: step, Reason: err.Error()}
 	}
 	return core.Failed{Step: step, Reason: "something went wrong in Steward, and its log says what"}
 }

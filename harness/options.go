@@ -18,6 +18,7 @@ type Options struct {
 	Runtime     agent.Runtime
 	Models      []string // the names that the runtime knows
 	Location    *time.Location
+	HomeRoom    string // as it is configured. The room itself is given to SetHomeRoom, once it has been found
 	Admins      []record.UserID
 	Users       []string // an id, or "*:server" for everyone on that server
 	UserTools   []string // the names of the Listed tools that users are offered

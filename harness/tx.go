@@ -55,6 +55,15 @@ func (tx *Tx) SetHomeRoom(room record.RoomKey) error {
 	return tx.ChangeSettings(func(s *store.Settings) { s.HomeRoom = room })
 }
 
+// forgetOldHome keeps work that is due at the start out of a room that is no longer the configured one.
+func forgetOldHome(tx *Tx) error {
+	return tx.ChangeSettings(func(s *store.Settings) {
+		if s.HomeName != tx.Options.HomeRoom {
+			s.HomeRoom, s.HomeName = 0, tx.Options.HomeRoom
+		}
+	})
+}
+
 // after has act run once the transaction is committed.
 func (tx *Tx) after(act func()) { tx.effects = append(tx.effects, act) }
 

@@ -6,12 +6,12 @@ import (
 	"steward/store/record"
 )
 
-const conversationNames = `id, room, thread, rights, serving, since, step, asked_at, protected, repeated, fed_at, notes, scope, key`
+const conversationNames = `id, room, thread, rights, serving, since, step, asked_at, protected, repeated, fed_at, notes, scope, key, rejected`
 
 func conversationColumns(c *record.Conversation) []any {
 	return []any{
 		&c.ID, &c.Room, &c.Thread, &c.Rights, &c.Serving, &c.Since, &c.Step, micros{&c.AskedAt},
-		&c.Protected, &c.Repeated, micros{&c.FedAt}, asJSON[[]record.Note]{&c.Notes}, &c.Scope, &c.Key,
+		&c.Protected, &c.Repeated, micros{&c.FedAt}, asJSON[[]record.Note]{&c.Notes}, &c.Scope, &c.Key, &c.Rejected,
 	}
 }
 
@@ -62,7 +62,7 @@ func (r Reader) View(id record.ConversationID) (record.View, error) {
 func (tx *Tx) Save(id record.ConversationID, c record.Changes) error {
 	if c.Conversation != nil {
 		err := tx.exec(`UPDATE conversations SET serving = ?5, since = ?6, step = ?7, asked_at = ?8, protected = ?9,
-			repeated = ?10, fed_at = ?11, notes = ?12 WHERE id = ?1 AND scope = ?13 AND key = ?14`, conversationColumns(c.Conversation)...)
+			repeated = ?10, fed_at = ?11, notes = ?12, rejected = ?15 WHERE id = ?1 AND scope = ?13 AND key = ?14`, conversationColumns(c.Conversation)...)
 		if err != nil {
 			return err
 		}

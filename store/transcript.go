@@ -14,9 +14,6 @@ func entryColumns(e *record.Entry) []any {
 // inContext matches the entries of conversation ?1 that are not left out.
 const inContext = `conversation = ?1 AND NOT left_out`
 
-// ofEndedTurn matches the entries of conversation ?1 whose turn has ended.
-const ofEndedTurn = `turn NOT IN (SELECT id FROM turns WHERE conversation = ?1 AND outcome = '')`
-
 // Context returns the entries of a conversation that are not left out, oldest first.
 func (r Reader) Context(id record.ConversationID) ([]record.Entry, error) {
 	return all(r, entryColumns, `SELECT `+entryNames+` FROM entries WHERE `+inContext+` ORDER BY id`, id)
@@ -38,13 +35,14 @@ func (tx *Tx) LeaveOut(entries []record.EntryID) error {
 
 // LeaveOutEndedTurns starts a conversation afresh, but for the work that is still open.
 func (tx *Tx) LeaveOutEndedTurns(id record.ConversationID) error {
-	return tx.exec(`UPDATE entries SET left_out = TRUE WHERE `+inContext+` AND `+ofEndedTurn, id)
+	return tx.exec(`UPDATE entries SET left_out = TRUE WHERE `+inContext+`
+		AND turn NOT IN (SELECT id FROM turns WHERE conversation = ?1 AND outcome = '')`, id)
 }
 
 func (tx *Tx) saveTranscript(id record.ConversationID, c record.Changes) error {
-	if c.DropTail {
-		err := tx.exec(`UPDATE entries SET left_out = TRUE WHERE `+inContext+` AND `+ofEndedTurn+`
-			AND id > (SELECT coalesce(max(id), 0) FROM entries WHERE `+inContext+` AND role = 'assistant')`, id)
+	if c.Retract != 0 {
+		err := tx.exec(`UPDATE entries SET left_out = TRUE WHERE `+inContext+` AND turn = ?2
+			AND id > (SELECT coalesce(max(id), 0) FROM entries WHERE `+inContext+` AND turn = ?2 AND role = 'assistant')`, id, c.Retract)
 		if err != nil {
 			return err
 		}

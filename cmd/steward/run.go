@@ -17,6 +17,8 @@ import (
 	"steward/harness/sandbox"
 	"steward/harness/schedule"
 	"steward/harness/secret"
+	"steward/harness/task"
+	"steward/harness/worker"
 	"steward/store"
 )
 
@@ -49,7 +51,12 @@ func serve(ctx context.Context, cfg *config.Config) (err error) {
 	}
 	zerolog.Ctx(ctx).Info().Str("version", version).Str("data", cfg.DataDir).Str("sandbox", string(box.Mode())).Msg("Starting")
 
-	h := harness.New(db, cfg.HarnessOptions(), tools(ctx, cfg, box), schedule.Heartbeat(cfg.Workspace(), cfg.Heartbeat.Every))
+	h := harness.New(db, cfg.HarnessOptions(),
+		tools(ctx, cfg, box),
+		task.New(),
+		worker.New(cfg.Workers),
+		schedule.Heartbeat(cfg.Workspace(), cfg.Heartbeat.Every),
+	)
 	b := bot.New(h, cfg.BotOptions())
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return h.Run(ctx) })

@@ -38,6 +38,7 @@ type Step struct {
 	TextOnly bool
 	Context  []record.Entry
 	Open     []record.TurnID // turns whose prompts must stay in the context
+	Wary     bool            // the last request was rejected too, so this one may be tried without older turns
 }
 
 // Outcome is what came of a Step.
@@ -64,8 +65,8 @@ type Model struct {
 // Reply implements Runtime.
 func (m Model) Reply(ctx context.Context, step Step) (Outcome, error) {
 	w := window{entries: step.Context, open: step.Open}
-	if tokens(w.entries) > m.ContextTokens { // some servers cut a long request short without a word
-		w.shrink(m.ContextTokens / 2)
+	if room := m.room(step); tokens(w.entries) > room { // some servers cut a long request short without a word
+		w.shrink(room / 2)
 	}
 	for {
 		reply, err := m.complete(ctx, m.request(step, w.entries))
@@ -74,11 +75,22 @@ func (m Model) Reply(ctx context.Context, step Step) (Outcome, error) {
 			return m.outcome(reply, w.leftOut), nil
 		case ctx.Err() != nil: // the provider never says what an abandoned call cost
 			return Outcome{Spent: []Spent{{m.Name, record.Usage{Input: tokens(w.entries)}}}}, err
-		case !caused(err, model.TooLong) || !w.shrink(tokens(w.entries)/2):
+		case caused(err, model.TooLong) && (w.shrink(tokens(w.entries)/2) || w.dropLargestResult()):
+		case caused(err, model.Rejected) && step.Wary && w.dropSuspects():
+		default:
 			return Outcome{}, err
 		}
-		zerolog.Ctx(ctx).Info().Int("left_out", len(w.leftOut)).Msg("The request was too long; asking again without the oldest turns")
+		zerolog.Ctx(ctx).Info().Err(err).Int("left_out", len(w.leftOut)).Msg("Asking again with less of the transcript")
 	}
+}
+
+// room is how many tokens the entries may have, beside the instructions, the tools and a reply.
+func (m Model) room(step Step) int {
+	fixed := len(step.System)
+	for _, t := range step.Tools {
+		fixed += len(t.Description) + len(t.Schema)
+	}
+	return max(m.ContextTokens*7/8-fixed/bytesPerToken, m.ContextTokens/4)
 }
 
 func (m Model) request(step Step, entries []record.Entry) model.Request {

@@ -10,9 +10,10 @@ const bytesPerToken = 4
 
 // window is the part of a context that a request holds.
 type window struct {
-	entries []record.Entry
-	open    []record.TurnID
-	leftOut []record.EntryID
+	entries   []record.Entry
+	open      []record.TurnID
+	leftOut   []record.EntryID
+	suspected bool // dropSuspects has been called before
 }
 
 func size(e record.Entry) int {
@@ -51,21 +52,53 @@ func (w *window) shrink(goal int) bool {
 			excess -= sizes[e.Turn]
 		}
 	}
-	var kept []record.Entry
 	dropStep := false
-	for i, e := range w.entries {
+	return w.drop(func(i int, e record.Entry) bool {
 		if e.Role == record.RoleAssistant {
 			dropStep = excess > 0 && i != newestReply
 		}
-		switch {
-		case dropTurn[e.Turn]:
-		case dropStep && e.Role != record.RoleUser:
+		if dropStep && e.Role != record.RoleUser && !dropTurn[e.Turn] {
 			excess -= size(e)
-		default:
-			kept = append(kept, e)
-			continue
+			return true
 		}
-		w.leftOut = append(w.leftOut, e.ID)
+		return dropTurn[e.Turn]
+	})
+}
+
+// dropLargestResult is the last resort, for a step whose results alone do not fit.
+func (w *window) dropLargestResult() bool {
+	largest := record.Entry{}
+	for _, e := range w.entries {
+		if e.Role == record.RoleTool && len(e.Text) > len(largest.Text) {
+			largest = e
+		}
+	}
+	return w.drop(func(_ int, e record.Entry) bool { return e.ID == largest.ID })
+}
+
+// dropSuspects leaves out the ended turns that a provider may be rejecting: first those since the last request that
+// it took, and then all.
+func (w *window) dropSuspects() bool {
+	suspects := map[record.TurnID]bool{}
+	for _, e := range slices.Backward(w.entries) {
+		suspects[e.Turn] = !slices.Contains(w.open, e.Turn)
+		if e.Role == record.RoleAssistant && suspects[e.Turn] && !w.suspected {
+			break
+		}
+	}
+	w.suspected = true
+	return w.drop(func(_ int, e record.Entry) bool { return suspects[e.Turn] })
+}
+
+// drop leaves out the entries that match, and reports whether there were any.
+func (w *window) drop(match func(int, record.Entry) bool) bool {
+	var kept []record.Entry
+	for i, e := range w.entries {
+		if match(i, e) {
+			w.leftOut = append(w.leftOut, e.ID)
+		} else {
+			kept = append(kept, e)
+		}
 	}
 	shrunk := len(kept) < len(w.entries)
 	w.entries = kept

@@ -69,9 +69,10 @@ func (e Settled) apply(d *decider) {
 		d.finishJob(c, e.Text, e.Failed)
 		return
 	}
-	t := d.serving()
+	t := d.turn(c.Turn)
 	d.stepped(t)
 	if !e.EndsTurn {
+		t.Nudged = false
 		d.settle(c, e.Text, e.Failed)
 		d.runNextCall(t)
 		return

@@ -58,6 +58,7 @@ type Ask struct {
 	Turn     record.Turn
 	First    bool // the turn begins with it
 	TextOnly bool
+	Wary     bool            // the last request was rejected, so an older entry may be to blame if this one is too
 	Open     []record.TurnID // all open turns
 }
 

@@ -23,8 +23,8 @@ type Replied struct {
 type Failed struct {
 	Step   int64
 	Reason string // fit for a room
-	// Refused means that the runtime will not take what the request holds. What may have caused that leaves the
-	// context. If it was a steer, the question goes to the front of the queue.
+	// Refused means that the runtime will not take what the request holds. What the turn has added since its last reply
+	// leaves the context. If it was a steer, the question goes to the front of the queue.
 	Refused bool
 }
 
@@ -44,6 +44,7 @@ func (e Replied) apply(d *decider) {
 	if t == nil {
 		return
 	}
+	d.conv.Rejected = false
 	entry, forced := e.Entry, mustAnswer(t)
 	entry.Turn, entry.Role = t.ID, record.RoleAssistant
 	if forced && len(entry.Calls) > 0 { // some servers ignore tool_choice
@@ -93,15 +94,17 @@ func (e Failed) apply(d *decider) {
 	t := d.returned(e.Step)
 	switch {
 	case t == nil:
-		return
-	case e.Refused && t.Steered && t.Steps == 0:
+	case !e.Refused:
+		d.fail(t, e.Reason)
+	case t.Steered && t.Steps == 0:
+		d.out.Retract = t.ID
 		d.requeue(t)
 	default:
+		d.out.Retract, d.conv.Rejected = t.ID, true
 		d.fail(t, e.Reason)
-	}
-	if e.Refused {
-		d.out.DropTail = true
-		d.out.Forget = append(d.out.Forget, t.ID)
+		if t.Steps == 0 { // nothing was done for it, so nothing needs to be remembered
+			d.out.Forget = append(d.out.Forget, t.ID)
+		}
 	}
 }
 

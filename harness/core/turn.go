@@ -66,7 +66,7 @@ func (d *decider) ask(t *record.Turn) {
 	}
 	d.conv.Step++
 	d.conv.AskedAt = d.now
-	d.out.Ask = &Ask{Step: d.conv.Step, Turn: *t, TextOnly: mustAnswer(t)}
+	d.out.Ask = &Ask{Step: d.conv.Step, Turn: *t, TextOnly: mustAnswer(t), Wary: d.conv.Rejected}
 	for _, t := range every(d.turns, open) {
 		d.out.Ask.Open = append(d.out.Ask.Open, t.ID)
 	}

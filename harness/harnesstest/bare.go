@@ -171,8 +171,10 @@ func merge[T any, ID ~int64](rows, changes []T, last *ID, describe func(T) (id I
 }
 
 func (b *bare) saveTranscript(c record.Changes) {
-	for i := len(b.context) - 1; c.DropTail && i >= 0 && b.context[i].Role != record.RoleAssistant; i-- {
-		if !b.isOpen(b.context[i].Turn) {
+	for i, e := range slices.Backward(b.context) {
+		if e.Turn == c.Retract && e.Role == record.RoleAssistant {
+			break
+		} else if e.Turn == c.Retract {
 			b.context = slices.Delete(b.context, i, i+1)
 		}
 	}

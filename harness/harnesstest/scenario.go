@@ -34,7 +34,7 @@ var rewrite = flag.Bool("rewrite", false, "write what happens into the scenario 
 //	finish NAME              that call of the work tool ends
 //	wait DURATION            time passes
 //	restart [DURATION]       the process dies, and starts again after that long
-//	patience off             changes the options; so does "demote NAME"
+//	patience off             changes the options; so do "demote NAME" and "rehome"
 //	write FILE: TEXT         writes a file in the workspace
 //
 // A move of the model's is for its oldest pending call, unless the last word before the colon is that call's number: @3.
@@ -187,6 +187,8 @@ func (s *Scene) playWorld(verb string, args []string, text string) bool {
 		s.options.Admins = slices.DeleteFunc(slices.Clone(s.options.Admins), func(u record.UserID) bool { return u == person(args[0]) })
 		s.options.Users = append(slices.Clip(s.options.Users), string(person(args[0])))
 		s.reconfigure()
+	case "rehome":
+		s.options.HomeRoom = "#elsewhere:x"
 	case "write":
 		require.NoError(s.t, os.WriteFile(filepath.Join(s.workspace(), args[0]), []byte(text), 0o644))
 	default:

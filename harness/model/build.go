@@ -11,7 +11,7 @@ import (
 // What stands in for something that a valid request needs and the context lacks.
 const (
 	missingMessage = "[Messages were left out here.]"
-	missingResult  = "[This result was left out.]"
+	missingResult  = "[The call has ended, but its result was too long or was rejected, and is left out.]"
 	emptyResult    = "[No output.]"
 	invalidName    = "invalid_name"
 )

@@ -54,7 +54,7 @@ func TestBuild(t *testing.T) {
 			{ID: "same", Name: "shell", Arguments: `{"command":"ls"}`},
 			{ID: "call00001", Name: "invalid_name", Arguments: `{}`},
 		}},
-		{Role: record.RoleTool, CallID: "same", Text: "[This result was left out.]"},
+		{Role: record.RoleTool, CallID: "same", Text: "[The call has ended, but its result was too long or was rejected, and is left out.]"},
 		{Role: record.RoleTool, CallID: "call00001", Text: "not run", Failed: true},
 	}
 	require.Equal(t, want, model.Build(entries, "maker"))

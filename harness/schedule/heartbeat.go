@@ -2,9 +2,9 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"regexp"
 	"strings"
@@ -24,6 +24,8 @@ const (
 	heartbeatFile = "HEARTBEAT.md"
 	// maxHeartbeatBytes bounds what every heartbeat sends to the model.
 	maxHeartbeatBytes = 32 << 10
+	// idleBeat is the least pause after a beat that did nothing, so that a tiny interval does not keep the disk busy.
+	idleBeat = time.Second
 )
 
 var markdownComment = regexp.MustCompile(`(?s)<!--.*?-->`)
@@ -53,10 +55,10 @@ func (h heartbeat) configure(tx *harness.Tx) error {
 	if err != nil || !timer.Due.IsZero() && !timer.Due.After(tx.Now.Add(h.every)) && h.every > 0 {
 		return err
 	}
-	return h.scheduleNext(tx)
+	return h.scheduleIn(tx, h.every)
 }
 
-func (h heartbeat) scheduleNext(tx *harness.Tx) error {
+func (h heartbeat) scheduleIn(tx *harness.Tx, pause time.Duration) error {
 	settings, err := tx.Settings()
 	if err != nil {
 		return err
@@ -64,7 +66,7 @@ func (h heartbeat) scheduleNext(tx *harness.Tx) error {
 	if settings.HeartbeatOff || h.every == 0 {
 		return tx.SetTimer(heartbeatKind, 0, time.Time{})
 	}
-	return tx.SetTimer(heartbeatKind, 0, tx.Now.Add(h.every))
+	return tx.SetTimer(heartbeatKind, 0, tx.Now.Add(pause))
 }
 
 // prompt returns the file's text, or nothing if it holds only comments and space.
@@ -79,22 +81,16 @@ func (h heartbeat) prompt() (string, error) {
 func (h heartbeat) fire(context.Context, record.Timer) (func(*harness.Tx) error, error) {
 	prompt, unreadable := h.prompt()
 	return func(tx *harness.Tx) error {
-		if err := h.scheduleNext(tx); err != nil {
-			return err
+		home, obstacle, err := look(tx, prompt, unreadable)
+		switch {
+		case err != nil:
+		case obstacle == "":
+			err = tx.Submit(record.Place{Room: home.Room, Rights: record.Admin}, record.Origin{Kind: heartbeatKind, Traits: record.Routine, Address: home}, prompt)
+			return cmp.Or(err, h.scheduleIn(tx, h.every))
+		case unreadable != nil && home.Room != 0:
+			err = tx.Post(dailyNotice(tx, home, "The heartbeat cannot run: "+obstacle+"."))
 		}
-		settings, err := tx.Settings()
-		if err != nil || settings.HomeRoom == 0 {
-			return err
-		}
-		home := record.Address{Room: settings.HomeRoom}
-		if unreadable != nil {
-			return tx.Post(dailyNotice(tx, home, fmt.Sprintf("The heartbeat cannot run: %v.", unreadable)))
-		}
-		if busy, err := tx.Unfinished(heartbeatKind); err != nil || busy || prompt == "" {
-			return err
-		}
-		return tx.Submit(record.Place{Room: home.Room, Rights: record.Admin},
-			record.Origin{Kind: heartbeatKind, Traits: record.Routine, Address: home}, prompt)
+		return cmp.Or(err, h.scheduleIn(tx, max(h.every, idleBeat)))
 	}, nil
 }
 
@@ -112,20 +108,26 @@ func dailyNotice(tx *harness.Tx, to record.Address, text string) record.Output {
 
 // obstacle says why a beat would do nothing now, if it would.
 func (h heartbeat) obstacle(tx *harness.Tx) (string, error) {
+	prompt, unreadable := h.prompt()
+	_, obstacle, err := look(tx, prompt, unreadable)
+	return obstacle, err
+}
+
+// look returns where a beat with this prompt would go, and what is in its way.
+func look(tx *harness.Tx, prompt string, unreadable error) (home record.Address, obstacle string, err error) {
 	settings, err := tx.Settings()
-	if err != nil || settings.HomeRoom == 0 {
-		return "there is no home room (set `home_room`)", err
-	}
-	switch prompt, err := h.prompt(); {
-	case err != nil:
-		return err.Error(), nil
+	switch home.Room = settings.HomeRoom; {
+	case err != nil || home.Room == 0:
+		return home, "there is no home room (set `home_room`)", err
+	case unreadable != nil:
+		return home, unreadable.Error(), nil
 	case prompt == "":
-		return "`" + heartbeatFile + "` in the workspace says nothing", nil
+		return home, "`" + heartbeatFile + "` in the workspace says nothing", nil
 	}
 	if busy, err := tx.Unfinished(heartbeatKind); err != nil || busy {
-		return "the last one has not ended", err
+		return home, "the last one has not ended", err
 	}
-	return "", nil
+	return home, "", nil
 }
 
 func (h heartbeat) status(tx *harness.Tx) (string, error) {
@@ -156,7 +158,7 @@ func (h heartbeat) command(tx *harness.Tx, call harness.Invocation) (string, err
 		if err := tx.ChangeSettings(func(s *store.Settings) { s.HeartbeatOff = word == "off" }); err != nil {
 			return "", err
 		}
-		if err := h.scheduleNext(tx); err != nil {
+		if err := h.scheduleIn(tx, h.every); err != nil {
 			return "", err
 		}
 	default:

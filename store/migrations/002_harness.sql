@@ -4,6 +4,7 @@
 CREATE TABLE settings (
     only          INTEGER PRIMARY KEY CHECK (only = 1),
     home_room     INTEGER NOT NULL DEFAULT 0,
+    home_name     TEXT NOT NULL DEFAULT '',
     heartbeat_off INTEGER NOT NULL DEFAULT FALSE,
     paused        INTEGER NOT NULL DEFAULT FALSE
 ) STRICT;
@@ -27,6 +28,7 @@ CREATE TABLE conversations (
     asked_at  INTEGER NOT NULL DEFAULT 0,
     protected INTEGER NOT NULL DEFAULT FALSE,
     repeated  INTEGER NOT NULL DEFAULT FALSE,
+    rejected  INTEGER NOT NULL DEFAULT FALSE,
     fed_at    INTEGER NOT NULL DEFAULT 0,
     notes     TEXT NOT NULL DEFAULT 'null'
 ) STRICT;

@@ -46,6 +46,7 @@ type Conversation struct {
 	AskedAt   time.Time // when the pending model call began; zero if there is none
 	Protected bool      // the step is owed to starving work, so chat cannot have it asked again
 	Repeated  bool      // the step stands in for one whose answer a newer message outdated
+	Rejected  bool      // the provider has rejected a request since its last reply
 
 	FedAt time.Time // background work has not been starving since before this
 	Notes []Note    // for the transcript, at the next boundary

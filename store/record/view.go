@@ -22,7 +22,7 @@ type Changes struct {
 	Outputs      []Output
 
 	// The transcript changes in this order.
-	DropTail bool     // leave out what ended turns have added since the last reply
-	Entries  []Entry  // append these
-	Forget   []TurnID // leave these turns out whole
+	Retract TurnID   // leave out what this turn has added since its last reply
+	Entries []Entry  // append these
+	Forget  []TurnID // leave these turns out whole
 }

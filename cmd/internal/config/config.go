@@ -46,6 +46,7 @@ type Config struct {
 	Patience    Patience      `yaml:"patience" default:"300ms"`
 	NoticeEvery time.Duration `yaml:"notice_every" form:"interval" default:"10s"`
 	Heartbeat   Heartbeat     `yaml:"heartbeat" short:"every"`
+	Workers     int           `yaml:"workers" form:"count" default:"4"`
 	LogLevel    zerolog.Level `yaml:"log_level" oneof:"trace debug info warn error" default:"info"`
 
 	Sandbox Sandbox `yaml:"sandbox"`
@@ -113,6 +114,8 @@ func (c *Config) check(r *reader) error {
 	switch {
 	case c.Password == "" && c.AccessToken == "":
 		return r.errorAt("user_id", "the account has neither a password nor an access_token; set one, such as password: ${STEWARD_PASSWORD}")
+	case slices.Contains(c.Admins, c.UserID):
+		return r.errorAt("admins", "this is the bot's own account; list the people who may command it")
 	case c.Password != "" && c.AccessToken != "":
 		return r.errorAt("access_token", "password is set too; remove one of the two")
 	}
@@ -150,6 +153,8 @@ func (s Search) check(r *reader) error {
 	return nil
 }
 
+const minContextTokens = 2048
+
 func (c *Config) checkModels(r *reader) error {
 	for i, m := range c.Models {
 		key := fmt.Sprintf("models[%d]", i)
@@ -158,6 +163,8 @@ func (c *Config) checkModels(r *reader) error {
 			return r.errorAt(key+".name", "an earlier model has this name; remove one of the two")
 		case m.BaseURL == "" && m.APIKey == "":
 			return r.errorAt(key, "the model has no api_key; set one for the provider's own service, or base_url for another server")
+		case m.ContextTokens < minContextTokens:
+			return r.errorAt(key+".context_tokens", fmt.Sprintf("the instructions alone take more; write the model's whole context, of %d or more", minContextTokens))
 		case m.MaxTokens >= m.ContextTokens:
 			return r.errorAt(key+".max_tokens", "it leaves no room for the conversation; set it well below context_tokens")
 		}

@@ -53,7 +53,7 @@ func TestDefaults(t *testing.T) {
 		Models:  []Model{{Name: "some-model", Provider: OpenAI, APIKey: "sk-hunter3", ContextTokens: 128000, SilenceTimeout: 5 * time.Minute}},
 		DataDir: filepath.Join(dir, "data"), Timezone: Zone{time.UTC}, BusyMode: record.ModeQueue,
 		Patience: Patience{After: 300 * time.Millisecond}, NoticeEvery: 10 * time.Second,
-		Heartbeat: Heartbeat{30 * time.Minute}, LogLevel: zerolog.InfoLevel,
+		Heartbeat: Heartbeat{30 * time.Minute}, LogLevel: zerolog.InfoLevel, Workers: 4,
 		UserTools: []string{"fetch", "search", "skill", "memory", "schedule"}, Sandbox: Sandbox{Enabled: true, Network: "ask"},
 		file: file, secrets: []string{"hunter2", "sk-hunter3"},
 	}, c)
@@ -87,7 +87,7 @@ search: {kind: searxng, url: "http://127.0.0.1:8888/"}
 			Name: "4", Provider: Anthropic, BaseURL: "http://[::1]:8080", ContextTokens: 32000, MaxTokens: 900, SilenceTimeout: 90 * time.Minute,
 		}},
 		DataDir: "/home/ann/steward", Timezone: c.Timezone, BusyMode: record.ModeSteer, Patience: Patience{Off: true},
-		NoticeEvery: 48 * time.Hour, Heartbeat: Heartbeat{50 * time.Millisecond}, LogLevel: zerolog.DebugLevel,
+		NoticeEvery: 48 * time.Hour, Heartbeat: Heartbeat{50 * time.Millisecond}, LogLevel: zerolog.DebugLevel, Workers: 4,
 		UserTools: []string{}, Fetch: Fetch{[]string{"git.internal", "10.0.0.5:8080"}}, Search: Search{Kind: "searxng", URL: "http://127.0.0.1:8888"},
 		Sandbox: Sandbox{
 			Read: []string{"/opt/go"}, Env: map[string]string{"GOFLAGS": "-mod=mod", "EMPTY": ""},
@@ -150,6 +150,12 @@ func TestMistakesNameLineCauseAndCure(t *testing.T) {
 	const admins = `["@ann:example.org"]`
 	for _, c := range []struct{ content, want string }{
 		{"# nothing\n", "1: the file has no settings"},
+		{edit("@ann:", "@steward:"), "4: admins: this is the bot's own account"},
+		{least + "    context_tokens: 128", "8: models[0].context_tokens: the instructions alone take more"},
+		{least + "sandbox: {secrets: {PIN: 1234}}", "8: sandbox.secrets.PIN: a secret of under 8 characters cannot be masked"},
+		{least + "sandbox: {env: {A=b: c}}", "8: sandbox.env.A=b: the name of a variable"},
+		{least + "fetch: {allow: https://git.internal}", "8: fetch.allow[0]"},
+		{least + "search: {kind: searxng}", "8: search: url is missing"},
 		{"hello", "1: keys and values belong here"},
 		{least + "---\nusers: []", "9: a second YAML document"},
 		{edit("password", "pasword"), `3: unknown key "pasword"; the nearest known key is password`},

@@ -44,6 +44,7 @@ func (c *Config) HarnessOptions() harness.Options {
 		Runtime:   router,
 		Models:    names,
 		Location:  c.Timezone.Location,
+		HomeRoom:  c.HomeRoom,
 		Admins:    c.Admins,
 		Users:     c.Users,
 		UserTools: c.UserTools,

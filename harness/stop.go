@@ -1,0 +1,104 @@
+package harness
+
+import (
+	"slices"
+	"strings"
+
+	"steward/harness/core"
+	"steward/store/record"
+)
+
+// forAll reads the argument of !stop and !new, with which an admin reaches other people's work.
+func forAll(call Invocation) (all bool, refusal string) {
+	if all = strings.EqualFold(call.Args, "all"); all && !call.Admin() {
+		return false, "`all` is for admins."
+	}
+	return all, ""
+}
+
+func stop(tx *Tx, call Invocation) (string, error) {
+	all, refusal := forAll(call)
+	if refusal != "" {
+		return refusal, nil
+	}
+	if !all {
+		id, err := tx.ConversationAt(call.Place)
+		if err != nil {
+			return "", err
+		}
+		d, err := tx.decide(id, core.Stop{Sender: call.Sender, Admin: call.Admin()})
+		if err != nil || slices.ContainsFunc(d.Outputs, func(o record.Output) bool { return o.Address == call.Address }) {
+			return "", err // the cancellation says it
+		}
+		if len(d.Stopped) > 0 {
+			return "Stopped.", nil
+		}
+	}
+	running, err := tx.runningTasks(call.Place.Room)
+	if err != nil {
+		return "", err
+	}
+	if !all { // the sender's newest in the room, which may be in a thread or in a worker's conversation
+		running = slices.DeleteFunc(running, func(t record.Task) bool { return t.Asker != call.Sender })
+		running = running[max(0, len(running)-1):]
+	}
+	if len(running) == 0 {
+		return "Nothing of yours is running in this room. `!tasks` lists what else there is.", nil
+	}
+	for _, task := range running {
+		if err := tx.StopTask(task.ID); err != nil {
+			return "", err
+		}
+	}
+	return "Stopped:\n" + List(running, func(t record.Task) string { return Quote(t.Title) }), nil
+}
+
+// runningTasks returns a room's tasks that do more than wait, oldest first.
+func (tx *Tx) runningTasks(room record.RoomKey) (running []record.Task, err error) {
+	tasks, err := tx.OpenTasks(room)
+	for _, task := range tasks {
+		conversations, err := tx.TaskConversations(task.ID)
+		if err != nil {
+			return nil, err
+		}
+		if len(conversations) > 0 {
+			running = append(running, task)
+		}
+	}
+	return running, err
+}
+
+func startAfresh(tx *Tx, call Invocation) (string, error) {
+	all, refusal := forAll(call)
+	if refusal != "" {
+		return refusal, nil
+	}
+	id, err := tx.ConversationAt(call.Place)
+	if err != nil {
+		return "", err
+	}
+	speakers, err := tx.Speakers(id)
+	if err != nil || slices.ContainsFunc(speakers, func(u record.UserID) bool { return !call.Owns(u) }) {
+		return "Other people share this conversation, so I will keep it. Ask in a new thread, or have an admin use `!new all`.", err
+	}
+	if all {
+		place := call.Place
+		place.Rights = record.User
+		users, err := tx.ConversationAt(place)
+		if err == nil {
+			err = tx.LeaveOutEndedTurns(users)
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	view, err := tx.View(id)
+	if err != nil {
+		return "", err
+	}
+	reply := "Starting afresh."
+	if len(view.Inputs) > 0 {
+		reply += " Work that is under way goes on; `!stop` cancels it."
+	}
+	return reply, tx.LeaveOutEndedTurns(id)
+}

@@ -1,0 +1,163 @@
+// Package task lets work go on past one turn: checkpoints, the limit on follow-ups, and goals.
+package task
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"steward/harness"
+	"steward/harness/model"
+	"steward/harness/tool"
+	"steward/store/record"
+)
+
+// MaxFollowUps is how many turns a task may have after its first.
+const MaxFollowUps = 20
+
+// maxNext bounds the text of a checkpoint, in bytes.
+const maxNext = 4000
+
+var spec = model.Tool{
+	Name: "task",
+	Description: "Checkpoint the current request. continue: you get another turn in the background, for next. " +
+		"blocked: next says what is missing. done: it is finished.",
+	Schema: json.RawMessage(`{"type":"object","properties":{"state":{"enum":["continue","blocked","done"],"type":"string"},` +
+		`"next":{"type":"string"}},"required":["state"]}`),
+}
+
+// New is the task tool, !tasks and !goal.
+func New() harness.Feature {
+	return harness.Feature{
+		Tools: []harness.Offer{{Spec: spec, Scopes: []record.Scope{record.RoomScope}, Run: harness.InTx(checkpoint)}},
+		Commands: []harness.Command{
+			{Name: "tasks", Usage: "[stop N]", Summary: "list this room's open tasks, or stop one", Rights: record.User, Run: tasks},
+			{Name: "goal", Usage: "TEXT", Summary: "work on this until it is done", Rights: record.Admin, Run: goal},
+		},
+		Begin: count, End: followThrough, Idle: pursueGoal, Stopped: abandonGoal,
+	}
+}
+
+type arguments struct {
+	State record.Checkpoint `json:"state"`
+	Next  string            `json:"next"`
+}
+
+func checkpoint(tx *harness.Tx, call tool.Call, args arguments) (tool.Result, error) {
+	next, result := strings.TrimSpace(args.Next), "Noted. End this turn now."
+	switch {
+	case args.State != record.Continue && args.State != record.Blocked && args.State != record.Done:
+		return tool.Fail("state must be continue, blocked or done."), nil
+	case args.State != record.Done && next == "":
+		return tool.Fail("next must give the next step, or what is missing."), nil
+	case len(next) > maxNext:
+		return tool.Fail("next must be under %d bytes.", maxNext), nil
+	case args.State == record.Continue:
+		result += fmt.Sprintf(" Follow-ups left: %d.", max(0, MaxFollowUps-followUps(call.Task)))
+	}
+	return tool.Result{Text: result}, tx.SetCheckpoint(call.Task.ID, call.Turn, args.State, next)
+}
+
+func followUps(task record.Task) int { return max(0, task.Turns-1) }
+
+// count charges a turn to its task, and stops a task that has none left. A routine turn always runs, since it may
+// turn out to be free.
+func count(tx *harness.Tx, turn harness.Progress) error {
+	task, err := tx.Task(turn.Task)
+	switch {
+	case err != nil:
+		return err
+	case turn.Place != task.Place: // a worker's own turn: it is its result that counts
+		return nil
+	case turn.Kind == record.Chat && task.Turns > 0: // a refused steer, begun again
+		return nil
+	case followUps(task) < MaxFollowUps || turn.Traits.Has(record.Routine):
+		return tx.CountTurns(task.ID, 1)
+	}
+	left := "to take up a " + string(turn.Kind)
+	if task.Checkpoint == record.Continue {
+		left = task.Next
+	} else if task.Goal {
+		left = "to reach the goal"
+	}
+	text := fmt.Sprintf("I have stopped %s, as it has used its %d follow-ups. What is left: %s\n\nTell me if I should go on.",
+		harness.Quote(task.Title), MaxFollowUps, left)
+	if err := tx.Post(task.Say(text)); err != nil {
+		return err
+	}
+	return tx.StopTask(task.ID)
+}
+
+// followThrough acts on the checkpoint that a turn has made.
+func followThrough(tx *harness.Tx, turn harness.Progress) error {
+	task, err := tx.Task(turn.Task)
+	if err != nil || task.Stopped || turn.Place != task.Place {
+		return err
+	}
+	if task.Goal {
+		if err := reportOnGoal(tx, task, turn); err != nil {
+			return err
+		}
+	}
+	switch {
+	case task.CheckedIn != turn.ID:
+	case task.Checkpoint == record.Blocked && turn.Outcome == record.Silent:
+		return tx.Post(task.Say(fmt.Sprintf("I am blocked on %s: %s", harness.Quote(task.Title), task.Next)))
+	case task.Checkpoint == record.Continue && (turn.Outcome == record.Answered || turn.Outcome == record.Silent):
+		return goOn(tx, task, "Next step: "+task.Next)
+	}
+	return nil
+}
+
+// goOn queues a continuation, unless the task has one.
+func goOn(tx *harness.Tx, task record.Task, step string) error {
+	if has, err := tx.TaskHas(task.ID, record.Continuation); err != nil || has {
+		return err
+	}
+	origin, prompt := task.Origin(record.Continuation), fmt.Sprintf("Go on with %q. %s", task.Title, step)
+	if task.Goal {
+		origin.Traits, prompt = record.Private, prompt+"\n"+goalRules
+	}
+	return tx.Submit(task.Place, origin, prompt)
+}
+
+func tasks(tx *harness.Tx, call harness.Invocation) (string, error) {
+	all, err := tx.OpenTasks(call.Place.Room)
+	if err != nil {
+		return "", err
+	}
+	var open []record.Task
+	for _, task := range all {
+		if call.Owns(task.Asker) && task.Place.Rights <= call.Place.Rights {
+			open = append(open, task)
+		}
+	}
+	word, rest := harness.Cut(call.Args)
+	number, numbered := harness.Number(rest)
+	switch {
+	case word == "stop" && numbered:
+		for _, task := range open {
+			if task.ID == record.TaskID(number) {
+				return fmt.Sprintf("Stopped task %d: %s.", task.ID, harness.Quote(task.Title)), tx.StopTask(task.ID)
+			}
+		}
+		return fmt.Sprintf("You have no open task %d in this room.", number), nil
+	case word != "" && word != "list":
+		return "Use `!tasks`, or `!tasks stop N`.", nil
+	}
+	return cmp.Or(harness.List(open, describe), "No task is open in this room."), nil
+}
+
+func describe(task record.Task) string {
+	line := fmt.Sprintf("**%d** %s", task.ID, harness.Quote(task.Title))
+	if task.Asker != "" {
+		line += " for " + harness.Quote(string(task.Asker))
+	}
+	if !task.Deadline.IsZero() {
+		line += ", waiting"
+	} else if task.Checkpoint == record.Continue {
+		line += ", next: " + harness.Quote(task.Next)
+	}
+	return fmt.Sprintf("%s (%d of %d follow-ups)", line, followUps(task), MaxFollowUps)
+}
