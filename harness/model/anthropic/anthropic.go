@@ -43,7 +43,7 @@ func path(base string) string {
 
 func (p *provider) Complete(ctx context.Context, req model.Request) (model.Reply, error) {
 	body, asked := p.request(req)
-	var s stream
+	s := stream{draft: req.Draft}
 	if err := p.endpoint.Stream(ctx, body, &s); err != nil {
 		return model.Reply{}, err
 	}

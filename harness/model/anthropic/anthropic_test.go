@@ -211,3 +211,13 @@ func TestThinkingStaysOutOnceWhatCameBeforeItHasChanged(t *testing.T) {
 		})
 	}
 }
+
+func TestDraftsHoldOnlyText(t *testing.T) {
+	var drafts []string
+	req := asking(question)
+	req.Draft = func(text string) { drafts = append(drafts, text) }
+	_, err := complete(t, req, events("tool_use", []string{thinkingStart, thinks("hm"), signature},
+		[]string{textStart, says("One"), says(" two")}, []string{callStart, arguments("{}")}, []string{textStart, says(".")}))
+	require.NoError(t, err)
+	assert.Equal(t, []string{"One", "One two", "One two."}, drafts)
+}

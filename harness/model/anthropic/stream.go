@@ -60,6 +60,8 @@ type stream struct {
 	stop  string
 	usage usage
 	size  wire.Size
+	text  strings.Builder // of all text blocks
+	draft func(string)
 }
 
 func (s *stream) Finished() bool { return s.stop != "" }
@@ -91,6 +93,12 @@ func (s *stream) add(index int, p piece) error {
 	body := p.Text + p.Thinking + p.Data + p.PartialJSON // A piece has one of them.
 	s.parts[index].body.WriteString(body)
 	s.parts[index].signature.WriteString(p.Signature)
+	if s.parts[index].start.Type == text && body != "" {
+		s.text.WriteString(body)
+		if s.draft != nil {
+			s.draft(s.text.String())
+		}
+	}
 	return s.size.Add(len(s.parts), body, p.Signature, p.ID, p.Name, string(p.Input))
 }
 
@@ -99,6 +107,7 @@ func (s *stream) reply(asked prefix) (model.Reply, error) {
 		return model.Reply{}, wire.Filtered()
 	}
 	reply := model.Reply{
+		Text:   s.text.String(),
 		CutOff: s.stop == "max_tokens" || s.stop == "model_context_window_exceeded",
 		Usage:  record.Usage{Input: s.usage.Input + s.usage.CacheWrite, Cached: s.usage.CacheRead, Output: s.usage.Output},
 	}
@@ -106,7 +115,6 @@ func (s *stream) reply(asked prefix) (model.Reply, error) {
 	for i, p := range s.parts {
 		switch body := p.body.String(); p.start.Type {
 		case text:
-			reply.Text += body
 			blocks = append(blocks, textBlocks(body)...)
 		case toolUse:
 			cutOff := reply.CutOff && i == len(s.parts)-1

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 
 	api "github.com/sashabaranov/go-openai"
 	"github.com/tidwall/sjson"
@@ -25,6 +26,9 @@ const ownService = "https://api.openai.com"
 type provider struct {
 	endpoint wire.Endpoint
 	blank    api.ChatCompletionRequest // what every request has
+	// untagged is set once a reply has begun with reasoning and no opening tag. Only its end tells such reasoning
+	// from text, so later drafts wait for that.
+	untagged atomic.Bool
 }
 
 // New returns the model that options describe.
@@ -60,9 +64,12 @@ func (p *provider) Complete(ctx context.Context, req model.Request) (model.Reply
 	if err != nil {
 		return model.Reply{}, wire.Unsendable(err)
 	}
-	var s stream
+	s := stream{draft: draft{show: req.Draft, thinking: p.untagged.Load()}}
 	if err := p.endpoint.Stream(ctx, body, &s); err != nil {
 		return model.Reply{}, err
+	}
+	if s.untagged() {
+		p.untagged.Store(true)
 	}
 	return s.reply()
 }

@@ -77,6 +77,7 @@ type stream struct {
 	finish    api.FinishReason
 	usage     record.Usage
 	size      wire.Size
+	draft     draft
 }
 
 func (s *stream) Finished() bool { return s.finish != "" }
@@ -106,6 +107,7 @@ func (s *stream) add(d delta) error {
 		s.reasoned, reasoning = true, *d.Reasoning
 	}
 	s.text.WriteString(text)
+	s.draft.grow(s.text.String())
 	s.reasoning.WriteString(reasoning)
 	for _, f := range d.Calls {
 		name, arguments, extra := f.Function.Name, string(f.Function.Arguments), string(f.Extra)
@@ -177,15 +179,27 @@ func (s *stream) reply() (model.Reply, error) {
 	return reply, nil
 }
 
+// The tags around reasoning.
+const (
+	opening     = "<think>"
+	closing     = "</think>"
+	closingLine = "\n" + closing + "\n"
+)
+
+// untagged reports whether the text began with reasoning that no tag announced.
+func (s *stream) untagged() bool {
+	text := s.text.String()
+	return !strings.HasPrefix(strings.TrimSpace(text), opening) && withoutThinking(text) != text
+}
+
 // withoutThinking removes the reasoning that some models put ahead of their text. A tag anywhere else is text.
 func withoutThinking(text string) string {
-	const opening, closing = "<think>", "</think>"
 	if strings.HasPrefix(strings.TrimSpace(text), opening) {
 		_, answer, _ := strings.Cut(text, closing)
 		return strings.TrimSpace(answer)
 	}
 	// Where the chat template holds the opening tag, only the closing one arrives, on a line of its own.
-	before, answer, found := strings.Cut("\n"+text+"\n", "\n"+closing+"\n")
+	before, answer, found := strings.Cut("\n"+text+"\n", closingLine)
 	inCode := strings.Count(before, "```")%2 == 1
 	if found && !inCode && !strings.Contains(before, opening) {
 		return strings.TrimSpace(answer)
