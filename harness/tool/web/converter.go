@@ -69,6 +69,7 @@ func init() {
 	if len(os.Args) != 1 || os.Args[0] != converterName {
 		return
 	}
+	debug.SetMemoryLimit(maxConvertMemory * 3 / 4) // Garbage alone must not reach the limit.
 	done := make(chan error)
 	go func() { done <- convertStream(os.Stdout, bufio.NewReader(os.Stdin)) }() // It ends with the process.
 	if err := watch(done); err != nil {
@@ -94,7 +95,6 @@ func convertStream(out io.Writer, in *bufio.Reader) error {
 
 // watch waits for the conversion, or until it passes a limit. The limits hold even if the parent has died.
 func watch(done <-chan error) error {
-	debug.SetMemoryLimit(maxConvertMemory * 3 / 4) // Garbage alone must not reach the limit.
 	memory := []metrics.Sample{{Name: "/memory/classes/total:bytes"}}
 	deadline, tick := time.After(maxConvertTime), time.Tick(watchEvery)
 	for {

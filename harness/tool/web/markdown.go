@@ -41,7 +41,6 @@ func newConverter() *converter.Converter {
 		base.NewBasePlugin(),
 		commonmark.NewCommonmarkPlugin(
 			commonmark.WithListEndComment(false),
-			commonmark.WithLinkEmptyHrefBehavior(commonmark.LinkBehaviorSkip),
 			commonmark.WithLinkEmptyContentBehavior(commonmark.LinkBehaviorSkip)),
 		table.NewTablePlugin(
 			table.WithHeaderPromotion(true),
@@ -112,6 +111,9 @@ func simplify(node *html.Node) {
 		leadsNowhere := strings.HasPrefix(a.Val, "#") || strings.HasPrefix(a.Val, "data:") || strings.HasPrefix(a.Val, "javascript:")
 		return a.Key == "title" || (a.Key == "href" || a.Key == "src") && leadsNowhere
 	})
+	if named("a")(node) && dom.GetAttributeOr(node, "href", "") == "" {
+		node.Data = "span" // The converter would link it to the page itself.
+	}
 	if node.Type == html.TextNode && strings.Contains(node.Data, "|") && within(node, named("td", "th")) && !within(node, named("pre")) {
 		node.Data = strings.ReplaceAll(node.Data, "|", `\|`)
 	}
