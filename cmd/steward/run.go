@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/mattn/go-isatty"
@@ -22,6 +23,9 @@ import (
 	"steward/store"
 )
 
+// gcPercent is lower than Go's default, since the live heap is a few megabytes and so cheap to collect.
+const gcPercent = 40
+
 // run serves until ctx ends.
 func run(ctx context.Context, configFile string) error {
 	if err := bot.CheckBuild(); err != nil {
@@ -30,6 +34,9 @@ func run(ctx context.Context, configFile string) error {
 	cfg, err := config.Load(configFile)
 	if err != nil {
 		return err
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
 	}
 	log := newLogger(cfg.LogLevel, cfg.Masker())
 	if err := serve(log.WithContext(ctx), cfg); err != nil {
