@@ -124,7 +124,7 @@ func (c *courier) compose(d store.Delivery, part render.Part, first bool) (*even
 	if reply {
 		content.GetRelatesTo().SetReplyTo(id.EventID(d.ReplyTo))
 	}
-	if reply && d.Kind == record.Message || first && d.Kind == record.Request && d.Asker != "" {
+	if first && d.Asker != "" && (d.Kind == record.Request || d.Kind == record.Message && (reply || d.ReplyTo == "")) {
 		content.Mentions.Add(id.UserID(d.Asker))
 	}
 	if root := d.Address.Thread; root != "" {

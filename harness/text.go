@@ -69,10 +69,13 @@ func Verbatim(text string) string {
 	return fence + "\n" + shown.String() + "\n" + fence
 }
 
-// When writes a time for people, in the configured timezone. The date is left out if it is today's.
+// When writes a time for people, in the configured timezone. Today's date and this year are left out.
 func (tx *Tx) When(t time.Time) string {
 	if t = t.In(tx.Now.Location()); t.Format(time.DateOnly) == tx.Now.Format(time.DateOnly) {
 		return t.Format("15:04 MST")
+	}
+	if t.Year() != tx.Now.Year() {
+		return t.Format("Mon 2 Jan 2006 15:04 MST")
 	}
 	return t.Format("Mon 2 Jan 15:04 MST")
 }

@@ -62,6 +62,7 @@ func serve(ctx context.Context, cfg *config.Config) (err error) {
 		tools(ctx, cfg, box),
 		task.New(),
 		worker.New(cfg.Workers),
+		schedule.New(),
 		schedule.Heartbeat(cfg.Workspace(), cfg.Heartbeat.Every),
 	)
 	b := bot.New(h, cfg.BotOptions())

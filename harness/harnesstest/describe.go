@@ -27,6 +27,8 @@ func describe(n news, shown map[record.Place][]model.Message) []string {
 		reply := ""
 		if o.ReplyTo != "" {
 			reply = fmt.Sprintf(", in reply to %q", o.ReplyTo)
+		} else if o.Kind == record.Message && o.Asker != "" {
+			reply = ", mentioning " + personName(o.Asker)
 		}
 		add("%s in %s%s: %s", o.Kind, addressName(o.Address), reply, strings.ReplaceAll(o.Text, "\n", "\n  | "))
 	}

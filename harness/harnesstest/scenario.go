@@ -34,7 +34,8 @@ var rewrite = flag.Bool("rewrite", false, "write what happens into the scenario 
 //	finish NAME              that call of the work tool ends
 //	wait DURATION            time passes
 //	restart [DURATION]       the process dies, and starts again after that long
-//	patience off             changes the options; so do "demote NAME" and "rehome"
+//	patience off             changes the options; so do "demote ADMIN", "expel USER", "rehome",
+//	                         "usertools TOOL..." and "timezone ZONE"
 //	write FILE: TEXT         writes a file in the workspace
 //
 // A move of the model's is for its oldest pending call, unless the last word before the colon is that call's number: @3.
@@ -189,6 +190,17 @@ func (s *Scene) playWorld(verb string, args []string, text string) bool {
 		s.reconfigure()
 	case "rehome":
 		s.options.HomeRoom = "#elsewhere:x"
+	case "expel":
+		s.options.Users = slices.DeleteFunc(slices.Clone(s.options.Users), func(u string) bool { return u == string(person(args[0])) })
+		s.reconfigure()
+	case "usertools":
+		s.options.UserTools = args
+		s.reconfigure()
+	case "timezone":
+		zone, err := time.LoadLocation(args[0])
+		require.NoError(s.t, err)
+		s.options.Location = zone
+		s.reconfigure()
 	case "write":
 		require.NoError(s.t, os.WriteFile(filepath.Join(s.workspace(), args[0]), []byte(text), 0o644))
 	default:

@@ -17,7 +17,7 @@ import (
 
 func TestScenarios(t *testing.T) {
 	harnesstest.Scenarios(t, func(workspace string) []harness.Feature {
-		return []harness.Feature{schedule.Heartbeat(workspace, 30*time.Minute)}
+		return []harness.Feature{schedule.Heartbeat(workspace, 30*time.Minute), schedule.New()}
 	})
 }
 

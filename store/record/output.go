@@ -21,7 +21,7 @@ type Output struct {
 	Address Address
 	Text    string  // Markdown, of any length
 	ReplyTo EventID // the message that it answers, if any
-	Asker   UserID  // who sent that message
+	Asker   UserID  // who sent that message. A Message that answers none mentions them all the same
 	// Key names a Notice within its room. Posting under a used key edits that notice, unless the text is the same.
 	Key string
 }

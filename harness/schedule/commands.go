@@ -1,0 +1,82 @@
+package schedule
+
+import (
+	"cmp"
+	"fmt"
+
+	"steward/harness"
+	"steward/store"
+	"steward/store/record"
+)
+
+const (
+	scheduleUsage = "For example:\n" +
+		"- `!schedule in 10m remind me to stretch`\n" +
+		"- `!schedule at 2027-03-01 09:00 Renew the certificate`\n" +
+		"- `!schedule every 1h Check the disk`\n" +
+		"- `!schedule cron \"0 9 * * 1-5\" Sum up the news`\n" +
+		"- `!schedule remove N`"
+	noLoops = "You have no loop here. Start one with `!loop 10m PROMPT`."
+)
+
+func commands() []harness.Command {
+	return []harness.Command{{
+		Name: "schedule", Usage: "[in|at|every|cron WHEN [remind] TEXT | remove N]", Summary: "list, add or remove scheduled prompts and reminders",
+		Rights: record.User, Run: atDesk(desk.scheduleCommand),
+	}, {
+		Name: "loop", Usage: "[10m PROMPT | stop [N]]", Summary: "run a prompt again that long after each run",
+		Rights: record.User, Run: atDesk(desk.loopCommand),
+	}}
+}
+
+// atDesk makes a command for those who have the schedule tool.
+func atDesk(run func(desk, string) (string, error)) func(*harness.Tx, harness.Invocation) (string, error) {
+	return func(tx *harness.Tx, call harness.Invocation) (string, error) {
+		if rightsOf(tx.Options, call.Sender) == record.Stranger {
+			return "Schedules and loops are for admins here, since `user_tools` does not name `schedule`.", nil
+		}
+		return run(desk{tx, call.Sender, call.Place, call.Address}, call.Args)
+	}
+}
+
+func (d desk) scheduleCommand(args string) (string, error) {
+	switch word, rest := harness.Cut(args); word {
+	case "", "list":
+		list, err := d.list("")
+		return cmp.Or(list, "You have nothing scheduled here. "+scheduleUsage), err
+	case "help":
+		return scheduleUsage, nil
+	case "remove", "rm", "delete", "cancel", "stop":
+		if rest == "" {
+			return "Say which, with `!schedule remove N`. `!schedule` shows the numbers.", nil
+		}
+		answer, err := d.remove(rest)
+		return answer.text, err
+	case "add":
+		args = rest
+	}
+	r, mistake := parseRequest(args)
+	if mistake != nil {
+		return fmt.Sprintf("Not scheduled: %v. %s", mistake, scheduleUsage), nil
+	}
+	answer, err := d.add(r)
+	return answer.text, err
+}
+
+func (d desk) loopCommand(args string) (string, error) {
+	switch word, rest := harness.Cut(args); word {
+	case "", "list":
+		list, err := d.list(store.Loop)
+		return cmp.Or(list, noLoops), err
+	case "stop", "remove", "cancel":
+		return d.stopLoop(rest)
+	case "every":
+		args = rest
+	}
+	interval := take(phrases().duration, &args)
+	if interval == nil {
+		return "Use `!loop 10m PROMPT`, `!loop list` or `!loop stop [N]`.", nil
+	}
+	answer, err := d.add(request{timing{Every: interval[0]}, store.Loop, args})
+	return answer.text, err
+}
