@@ -44,7 +44,7 @@ func nextCron(expression string, now time.Time) (time.Time, error) {
 			cron.DowOrDom | cron.StepWildcard | cron.LenientSteps
 		searchYears = 40 // 29 February can take that long to fall on the same weekday
 	)
-	parsed, err := cron.NewParser(asInCrontab | cron.Extended | cron.StrictDays).WithMaxSearchYears(searchYears).Parse(expression)
+	parsed, err := cron.MustNewParser(asInCrontab | cron.Extended | cron.StrictDays).WithMaxSearchYears(searchYears).Parse(expression)
 	if err != nil {
 		return time.Time{}, fmt.Errorf("that cron expression is wrong: %s. Its fields are minute, hour, day, month and weekday, "+
 			"as in `0 9 * * 1-5`", harness.Quote(err.Error()))

@@ -14,7 +14,7 @@ import (
 // The parts of what people type.
 const (
 	durationPattern = `(?:\d[\d.]*\s*(?:` + unitPattern + `|[smhdw])\s*)*\d[\d.]*\s*(?:` + unitPattern + `|[smhdw])|(?:an?\s+)?` + unitPattern
-	clockPattern    = `\d[\d:]*(?:\s*[ap]m)?`
+	clockPattern    = `\d+(?::\d+)*(?:\s*[ap]m)?`
 	weekdayPattern  = `(?:mon|tues|wednes|thurs|fri|satur|sun|week)day`
 	quotePattern    = "\"'`“”„‘’«»"
 )
@@ -27,7 +27,8 @@ type grammar struct {
 // phrases is compiled at its first use, since it takes memory that most runs never need.
 var phrases = sync.OnceValue(func() grammar {
 	start := func(pattern string) *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(?:` + strings.ReplaceAll(pattern+`)[:,]?(?: |$)`, " ", `[\s\pZ]+`))
+		anySpace := strings.NewReplacer(" ", `[\s\pZ]+`, `\s`, `[\s\pZ]`) // phones and editors put in spaces that do not break
+		return regexp.MustCompile(anySpace.Replace(`(?i)^(?:` + pattern + `)[:,]?(?: |$)`))
 	}
 	return grammar{
 		remind:   start(`remind me to|remind me|reminder|remind|text:`),
