@@ -124,6 +124,11 @@ func (a attempt) settle(ctx context.Context, commit Commit, failure error) {
 		} else if result, err = commit(tx); err != nil {
 			return err
 		}
+		if a.call.Traits.Has(record.Routine) && a.call.Sequence == 0 { // a wait check has its wait from an earlier turn
+			if err := tx.KeepIfFollowedUp(a.call.Turn); err != nil {
+				return err
+			}
+		}
 		_, err = tx.decide(a.conversation.ID, core.Settled{
 			Call: a.call.ID, Text: tx.Options.Secrets.Mask(result.Text), Failed: result.Failed, EndsTurn: result.EndsTurn,
 		})
