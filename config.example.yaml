@@ -47,3 +47,5 @@ sandbox:
 
 # fetch: {allow: [git.internal]}   # private hosts that may be fetched
 # search: {kind: searxng, url: "http://127.0.0.1:8888"}   # or brave, with api_key
+
+# api: {listen: "127.0.0.1:8642", token_file: api.token}   # off unless set; steward ask needs it

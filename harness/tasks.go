@@ -95,7 +95,7 @@ func pause(on bool) func(*Tx, Invocation) (string, error) {
 		if on {
 			return "All background work is held, in every room, until `!resume`. Questions are still answered.", nil
 		}
-		tx.after(tx.h.checkTimers)
+		tx.After(tx.h.checkTimers)
 		return "Background work goes on.", tx.decideAll(core.Resumed{})
 	}
 }

@@ -22,7 +22,7 @@ const (
 
 // SetTimer sets the timer of a kind and key, or clears it if due is zero. It survives restarts.
 func (tx *Tx) SetTimer(kind record.Kind, key int64, due time.Time) error {
-	tx.after(tx.h.checkTimers)
+	tx.After(tx.h.checkTimers)
 	return tx.SaveTimer(kind, key, due)
 }
 

@@ -43,10 +43,13 @@ func (tx *Tx) Submit(place record.Place, origin record.Origin, text string) erro
 	return tx.AddInput(id, record.Input{Origin: origin, Text: text, At: tx.Now})
 }
 
-// Post puts an output in the outbox, without secrets.
+// Post puts an output in the outbox, without secrets. Work that has no room, as an API run may, posts nothing.
 func (tx *Tx) Post(output record.Output) error {
+	if output.Address.Room == 0 {
+		return nil
+	}
 	output.Text = tx.Options.Secrets.Mask(output.Text)
-	tx.after(func() { tx.h.listener.Posted(output.Address.Room) })
+	tx.After(func() { tx.h.listener.Posted(output.Address.Room) })
 	return tx.AddOutput(output)
 }
 
@@ -64,8 +67,8 @@ func forgetOldHome(tx *Tx) error {
 	})
 }
 
-// after has act run once the transaction is committed.
-func (tx *Tx) after(act func()) { tx.effects = append(tx.effects, act) }
+// After has act run once the transaction is committed, in the order of the commits. It must not block.
+func (tx *Tx) After(act func()) { tx.effects = append(tx.effects, act) }
 
 // touch has a conversation decided before the commit, once, however many inputs it gets.
 func (tx *Tx) touch(id record.ConversationID) {
@@ -122,7 +125,7 @@ func (tx *Tx) decide(id record.ConversationID, event core.Event) (core.Decision,
 			return core.Decision{}, err
 		}
 	}
-	tx.after(func() { tx.h.act(view.Conversation, d) })
+	tx.After(func() { tx.h.act(view.Conversation, d) })
 	return d, tx.tell(view.Conversation.Place, d)
 }
 

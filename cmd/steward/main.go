@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	_ "time/tzdata" // a small container has no time zones
+
+	"steward/harness/api"
 )
 
 // version is set by the build.
@@ -20,6 +22,7 @@ var version = "unknown"
 const usage = `Usage: steward COMMAND [--config FILE]
 
   run       serve until stopped
+  ask       put a prompt to the running Steward: ask [--room ROOM] [--model MODEL] "PROMPT"
   version   print the version
 
 The config file is config.yaml, unless --config names another.
@@ -47,6 +50,9 @@ func dispatch(ctx context.Context, args []string) error {
 	flags.SetOutput(io.Discard)
 	configFile := flags.String("config", "config.yaml", "")
 	showVersion := flags.Bool("version", false, "")
+	var req api.Request
+	flags.StringVar(&req.Room, "room", "", "")
+	flags.StringVar(&req.Model, "model", "", "")
 	var words []string
 	for err := flags.Parse(args); err != nil || flags.NArg() > 0; err = flags.Parse(flags.Args()[1:]) {
 		if err != nil {
@@ -55,6 +61,11 @@ func dispatch(ctx context.Context, args []string) error {
 		words = append(words, flags.Arg(0))
 	}
 	switch command := strings.Join(words, " "); {
+	case len(words) > 0 && words[0] == "ask":
+		req.Prompt = strings.Join(words[1:], " ")
+		return ask(ctx, *configFile, req)
+	case req != api.Request{}:
+		return fmt.Errorf("%w: only ask takes --room and --model", errUsage)
 	case command == "run":
 		return run(ctx, *configFile)
 	case command == "version" || *showVersion:

@@ -52,6 +52,8 @@ type Config struct {
 	Sandbox Sandbox `yaml:"sandbox"`
 	Fetch   Fetch   `yaml:"fetch"`
 	Search  Search  `yaml:"search"`
+	API     API     `yaml:"api"`
+	Night Night `yaml:"night" short:"enabled"`
 
 	file    string
 	secrets []string
@@ -119,7 +121,7 @@ func (c *Config) check(r *reader) error {
 	case c.Password != "" && c.AccessToken != "":
 		return r.errorAt("access_token", "password is set too; remove one of the two")
 	}
-	return cmp.Or(c.checkModels(r), c.Sandbox.check(r), c.Search.check(r))
+	return cmp.Or(c.checkModels(r), c.Sandbox.check(r), c.Search.check(r), c.API.complete(r), c.Night.complete(r))
 }
 
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)

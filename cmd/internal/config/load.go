@@ -20,15 +20,10 @@ const maxFileBytes = 1 << 20
 // Load reads the configuration at path. An error names the file, the line, the cause and the cure,
 // and never holds a secret.
 func Load(path string) (*Config, error) {
-	file, err := filepath.Abs(path)
+	r, file, data, err := open(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot find the config: %w; give --config an absolute path", err)
+		return nil, err
 	}
-	data, err := readFile(file)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the config: %w; copy config.example.yaml there, or name a readable file with --config", err)
-	}
-	r := newReader(path, filepath.Dir(file))
 	c := &Config{file: file}
 	if err := r.decode(data, c); err != nil {
 		return nil, err
@@ -38,6 +33,17 @@ func Load(path string) (*Config, error) {
 	}
 	c.secrets = r.secrets
 	return c, nil
+}
+
+// open returns a reader for the config at path, with the file's absolute path and its contents.
+func open(path string) (r *reader, file string, data []byte, err error) {
+	if file, err = filepath.Abs(path); err != nil {
+		return nil, "", nil, fmt.Errorf("cannot find the config: %w; give --config an absolute path", err)
+	}
+	if data, err = readFile(file); err != nil {
+		return nil, "", nil, fmt.Errorf("cannot read the config: %w; copy config.example.yaml there, or name a readable file with --config", err)
+	}
+	return newReader(path, filepath.Dir(file)), file, data, nil
 }
 
 func readFile(path string) ([]byte, error) {

@@ -54,8 +54,12 @@ func (c *Config) HarnessOptions() harness.Options {
 
 // SandboxOptions are the options of package sandbox.
 func (c *Config) SandboxOptions() sandbox.Options {
+	hidden := []string{c.file, c.DataDir}
+	if c.API.TokenFile != "" {
+		hidden = append(hidden, c.API.TokenFile)
+	}
 	return sandbox.Options{
-		Workspace: c.Workspace(), Home: filepath.Join(c.DataDir, "home"), Hidden: []string{c.file, c.DataDir},
+		Workspace: c.Workspace(), Home: filepath.Join(c.DataDir, "home"), Hidden: hidden,
 		Read: c.Sandbox.Read, Env: environment(c.Sandbox.Env), Off: !c.Sandbox.Enabled,
 	}
 }

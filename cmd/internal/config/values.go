@@ -16,6 +16,8 @@ import (
 	"unicode"
 
 	"github.com/xhit/go-str2duration/v2"
+
+	"steward/harness/night/gate"
 )
 
 // form is a kind of value.
@@ -33,12 +35,17 @@ var forms = map[string]form{
 	"text":            {clean: password, exact: true},
 	"switch":          {clean: onOrOff},
 	"host":            {clean: id(serverName, `a host; write its name or address with no scheme or path, as in git.internal or "10.0.0.5:8080"`)},
+	"listen":          {clean: listenAddress},
 	"path":            {clean: home, path: true},
 	"url":             {clean: webURL},
 	"server":          {clean: serverURL},
 	"user":            {clean: id(`@[^\s:*]+:`+serverName, `a user id; write it in full, as in "@ann:example.org", and several as a list`)},
 	"people":          {clean: id(`(@[^\s:*]+|\*):`+serverName, `a user id or a server; write "@ann:example.org" or "*:example.org", and several as a list`)},
 	"room":            {clean: id(`!\S+|#[^\s:]+:`+serverName, `a room; write an alias, as in "#ops:example.org", or an id, as in "!abc:example.org"`)},
+	"repository": {clean: id(`[\w.-]+/[\w.-]+`, "a repository; write its owner and name alone, as in owner/name")},
+	"command": {clean: password, exact: true},
+	"glob": {clean: gate.Glob},
+	"share": {clean: share},
 	"count":           {clean: count},
 	"interval":        {clean: interval},
 	"interval or off": {clean: intervalOrOff},

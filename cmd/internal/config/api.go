@@ -1,0 +1,132 @@
+package config
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"steward/harness/secret"
+)
+
+// API is the section of that name.
+type API struct {
+	Listen    string `yaml:"listen" form:"listen"` // host:port; empty for no API
+	Token     string `yaml:"token" form:"token"`   // or what TokenFile holds; empty while that is missing
+	TokenFile string `yaml:"token_file" form:"path"`
+}
+
+// LoadAPI reads that one section, so that a client needs none of the variables that the rest of the file names.
+func LoadAPI(path string) (api API, err error) {
+	r, _, data, err := open(path)
+	if err != nil {
+		return api, err
+	}
+	root, err := r.parse(data)
+	if err != nil {
+		return api, err
+	}
+	for pair := range slices.Chunk(root.Content, 2) {
+		if len(pair) == 2 && pair[0].Value == "api" {
+			section := key{path: "api", typ: reflect.TypeFor[API]()}
+			clean, err := r.clean(pair[1], section)
+			if err != nil {
+				return api, err
+			}
+			if err := clean.Decode(&api); err != nil {
+				return api, err
+			}
+		}
+	}
+	err = api.complete(r)
+	return api, err
+}
+
+// complete checks the section, and reads the token from its file.
+func (a *API) complete(r *reader) error {
+	switch {
+	case *a == API{}:
+		return nil
+	case a.Listen == "":
+		return r.errorAt("api", `listen is missing; add listen: "127.0.0.1:8642", or remove the section to leave the API off`)
+	case a.Token == "" && a.TokenFile == "":
+		return r.errorAt("api.listen", "the API has neither a token nor a token_file; add token_file: api.token, and Steward makes that file")
+	case a.Token != "" && a.TokenFile != "":
+		return r.errorAt("api.token_file", "token is set too; remove one of the two")
+	case a.Token != "" && len(a.Token) < secret.MinLength:
+		return r.errorAt("api.token", fmt.Sprintf("it has under %d characters; use a longer one, or token_file", secret.MinLength))
+	case a.Token != "":
+		return nil
+	}
+	var err error
+	if a.Token, err = readToken(a.TokenFile); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return r.errorAt("api.token_file", err.Error())
+	}
+	r.secrets = append(r.secrets, a.Token)
+	return nil
+}
+
+func readToken(path string) (string, error) {
+	data, err := readFile(path)
+	if err != nil {
+		return "", fmt.Errorf("%w; name a file that this user can read", err)
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	if info.Mode().Perm()&0o066 != 0 {
+		return "", fmt.Errorf("others can read or write %s; run chmod 600 on it, or remove it to get a new token", path)
+	}
+	value, err := token(string(data))
+	if err != nil || len(value) < secret.MinLength {
+		return "", fmt.Errorf("%s does not hold one token of %d characters or more; remove it to get a new one", path, secret.MinLength)
+	}
+	return value, nil
+}
+
+// CreateAPIToken makes api.token_file, for its owner only, if it is missing.
+func (c *Config) CreateAPIToken() error {
+	if c.API.TokenFile == "" || c.API.Token != "" {
+		return nil
+	}
+	value := rand.Text()
+	if err := createPrivate(c.API.TokenFile, value+"\n"); err != nil {
+		return fmt.Errorf("cannot make api.token_file: %w; name a file in a folder that this user can write", err)
+	}
+	c.API.Token, c.secrets = value, append(c.secrets, value)
+	return nil
+}
+
+func createPrivate(path, content string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString(content)
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+// listenAddress puts a lone port on the loopback address.
+func listenAddress(value string) (string, error) {
+	if !strings.Contains(value, ":") {
+		value = "127.0.0.1:" + value
+	}
+	_, port, err := net.SplitHostPort(value)
+	if n, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil || n == 0 {
+		return "", errors.New(`the value is not an address and a port; write it with no scheme, as in "127.0.0.1:8642"`)
+	}
+	return value, nil
+}

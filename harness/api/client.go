@@ -1,0 +1,154 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/tmaxmax/go-sse"
+)
+
+const (
+	// outage is how long a client waits for a Steward that has gone away.
+	outage        = 2 * time.Minute
+	reconnect     = 250 * time.Millisecond
+	cancelTimeout = 5 * time.Second
+	maxEventBytes = 32 << 20 // the longest reply of a model, with every byte escaped
+)
+
+// The token never goes through a proxy that the environment names.
+var transport = &http.Transport{ResponseHeaderTimeout: readTimeout}
+
+// Client asks a running Steward.
+type Client struct {
+	Address string // host:port
+	Token   string
+}
+
+// Ask makes one run and follows it to its end, through restarts. It gives draft the current step's text so far.
+// If ctx ends first, it cancels the run.
+func (c Client) Ask(ctx context.Context, req Request, draft func(string)) (Run, error) {
+	run, err := c.start(ctx, req)
+	if err != nil {
+		return run, err
+	}
+	for err == nil && !run.State.Finished() {
+		err = persist(ctx, func() error { return c.follow(ctx, &run, draft) })
+	}
+	switch {
+	case run.State.Finished():
+		return run, nil
+	case ctx.Err() == nil:
+		return run, fmt.Errorf("lost touch with %s, which may still finish: %w", run.ID, err)
+	}
+	ctx, stop := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
+	defer stop()
+	if err := c.call(ctx, "/v1/runs/"+run.ID+"/cancel", "", nil, &run); err != nil {
+		return run, fmt.Errorf("could not cancel %s: %w", run.ID, err)
+	}
+	return run, nil
+}
+
+// start lets an attempt finish even when ctx ends, since only its reply says which run to cancel.
+func (c Client) start(ctx context.Context, req Request) (run Run, err error) {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false) // or a prompt of markup would grow past the limit
+	if err := encoder.Encode(req); err != nil {
+		return run, err
+	}
+	key, reached := rand.Text(), false
+	err = persist(ctx, func() error {
+		err := c.call(context.WithoutCancel(ctx), "/v1/runs", key, body.Bytes(), &run)
+		if !reached && errors.Is(err, syscall.ECONNREFUSED) {
+			return backoff.Permanent(fmt.Errorf("Steward is not running: nothing listens on %s; start it with steward run", c.Address))
+		}
+		reached = true
+		return err
+	})
+	return run, err
+}
+
+// follow reads one stream into run, for as long as it lasts. It fails only if the stream told nothing.
+func (c Client) follow(ctx context.Context, run *Run, draft func(string)) error {
+	body, err := c.open(ctx, http.MethodGet, "/v1/runs/"+run.ID+"/events", "", nil)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	var text strings.Builder
+	untold := io.ErrUnexpectedEOF
+	for event, err := range sse.Read(body, &sse.ReadConfig{MaxEventSize: maxEventBytes}) {
+		var data struct {
+			Run
+			piece
+		}
+		if err != nil || json.Unmarshal([]byte(event.Data), &data) != nil {
+			break
+		}
+		switch event.Type {
+		case stateEvent:
+			*run, untold = data.Run, nil
+		case resetEvent:
+			text.Reset()
+		case textEvent:
+			text.WriteString(data.Text)
+			draft(text.String())
+		}
+	}
+	return untold
+}
+
+// call posts to a route that replies with a run.
+func (c Client) call(ctx context.Context, path, key string, content []byte, run *Run) error {
+	body, err := c.open(ctx, http.MethodPost, path, key, content)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	return json.NewDecoder(body).Decode(run)
+}
+
+// open returns the body of a successful reply. An error that waiting will not mend is permanent.
+func (c Client) open(ctx context.Context, method, path, key string, content []byte) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, method, "http://"+c.Address+path, bytes.NewReader(content))
+	if err != nil {
+		return nil, backoff.Permanent(err)
+	}
+	request.Header.Set("Authorization", "Bearer "+c.Token)
+	if key != "" {
+		request.Header.Set(idempotencyHeader, key)
+	}
+	response, err := transport.RoundTrip(request)
+	if err != nil {
+		return nil, err
+	}
+	kind := response.Header.Get("Content-Type")
+	ours := kind == "application/json" || kind == "text/event-stream"
+	if ours && response.StatusCode < http.StatusMultipleChoices {
+		return response.Body, nil
+	}
+	defer response.Body.Close()
+	refused := refuse(response.StatusCode, "what answers on %s (%s) is not Steward; check api.listen", c.Address, response.Status)
+	_ = json.NewDecoder(io.LimitReader(response.Body, MaxBodyBytes)).Decode(refused) // If it gives no cause, that one stands.
+	if ours && refused.Status == http.StatusServiceUnavailable {
+		return nil, refused
+	}
+	return nil, backoff.Permanent(refused)
+}
+
+// persist repeats an attempt until it succeeds, fails for good, or has failed for the length of an outage.
+func persist(ctx context.Context, attempt func() error) error {
+	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, attempt() },
+		backoff.WithBackOff(backoff.NewConstantBackOff(reconnect)), backoff.WithMaxElapsedTime(outage))
+	return err
+}
