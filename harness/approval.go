@@ -42,7 +42,7 @@ func (tx *Tx) requestApproval(id record.ConversationID, call record.Call, task r
 		return err
 	}
 	text := fmt.Sprintf("**Request %d.** May I %s?\n%s\n`!approve` allows it once, `!approve task` for the rest of this task, "+
-		"and `!approve always` whenever it is exactly this. `!deny` refuses.", number, need.Power, Verbatim(need.Subject))
+		"and `!approve always` whenever it is exactly this. `!deny` refuses.", number, need.Power, strings.TrimSpace(Verbatim(need.Subject)+"\n"+need.Note))
 	err = tx.Post(record.Output{Kind: record.Request, Address: call.Address, ReplyTo: call.Event, Asker: call.Sender, Text: text})
 	if err != nil {
 		return err

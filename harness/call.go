@@ -15,8 +15,8 @@ import (
 	"steward/store/record"
 )
 
-// errDenied is all that the model learns of a denial.
-var errDenied = errors.New("authority revoked")
+// ErrDenied is all that the model learns of a denial.
+var ErrDenied = errors.New("authority revoked")
 
 // attempt is one recorded tool call, on its way through the guard and the tool.
 type attempt struct {
@@ -44,7 +44,7 @@ func (h *Harness) runCall(ctx context.Context, c record.Conversation, call recor
 	}
 	switch {
 	case verdict.Denial != "":
-		a.settle(ctx, nil, errDenied)
+		a.settle(ctx, nil, ErrDenied)
 	case !verdict.Ask:
 		commit, err := a.run(ctx, use)
 		if err == nil || ctx.Err() == nil { // a cancelled call has its result, and after a stop its outcome is unknown

@@ -12,6 +12,8 @@ type Feature struct {
 	Tools    []Offer
 	Commands []Command
 	Sources  map[record.Kind]Source
+	// Attach is given the harness as it is made, for slow work that must read rows before it begins.
+	Attach func(*Harness)
 	// Configure runs at the start and after Reconfigure, to bring the feature's timers in line with its settings.
 	Configure func(*Tx) error
 
@@ -54,7 +56,8 @@ func notify[T any](tx *Tx, news T, pick func(Feature) Hook[T]) error {
 // Source makes the inputs of one kind.
 type Source struct {
 	// Fire is called when a timer of this kind is due, and may be slow. What it returns is committed together with
-	// the timer's clearing, unless the timer has been set or cleared since. After an error it is called again later.
+	// the timer's clearing, unless the timer has been set or cleared since, which also ends its context.
+	// After an error it is called again later.
 	Fire func(context.Context, record.Timer) (func(*Tx) error, error)
 }
 

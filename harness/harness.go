@@ -46,6 +46,11 @@ func New(s *store.Store, options Options, features ...Feature) *Harness {
 	h := &Harness{store: s, listener: nobody{}, started: make(chan struct{}), timerSet: make(chan struct{}, 1)}
 	h.options.Store(&options)
 	h.features = newRegistry(append([]Feature{basics(), approvals()}, features...))
+	for _, f := range features {
+		if f.Attach != nil {
+			f.Attach(h)
+		}
+	}
 	return h
 }
 

@@ -18,8 +18,8 @@ const (
 	outputFolder = ".steward/output"
 )
 
-// output keeps both ends of what is written to it. Once that is not all of it, it saves the whole in the workspace.
-// A failure to save never fails the command.
+// output keeps both ends of what is written to it. Once that is not all of it, it saves the whole in the workspace,
+// if it has one. A failure to save never fails the command.
 type output struct {
 	workspace  workspace
 	head, tail []byte
@@ -33,7 +33,7 @@ type output struct {
 
 func (o *output) Write(data []byte) (int, error) {
 	const half = maxShown / 2
-	if o.total += int64(len(data)); o.total > maxShown {
+	if o.total += int64(len(data)); o.total > maxShown && o.workspace != "" {
 		if o.name == "" {
 			o.saveErr = o.create()
 			o.save(o.head)
@@ -59,14 +59,15 @@ func (o *output) finish() string {
 		o.saveErr = errors.Join(o.saveErr, o.file.Close())
 	}
 	head, tail := trimCutEnd(o.head), trimCutStart(o.tail)
-	note := fmt.Sprintf("%d bytes are left out here. ", o.total-int64(len(head)+len(tail)))
+	note := fmt.Sprintf("%d bytes are left out here.", o.total-int64(len(head)+len(tail)))
 	switch {
+	case o.workspace == "":
 	case o.saveErr != nil:
-		note += fmt.Sprintf("The output could not be saved: %v", o.saveErr)
+		note += fmt.Sprintf(" The output could not be saved: %v", o.saveErr)
 	case o.total > maxSaved:
-		note += fmt.Sprintf("The first %d MiB are in %s", maxSaved>>20, o.name)
+		note += fmt.Sprintf(" The first %d MiB are in %s", maxSaved>>20, o.name)
 	default:
-		note += "The whole output is in " + o.name
+		note += " The whole output is in " + o.name
 	}
 	return withNote(printable(head), note) + "\n" + printable(tail)
 }

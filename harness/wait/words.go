@@ -1,0 +1,97 @@
+package wait
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/xhit/go-str2duration/v2"
+
+	"steward/harness"
+	"steward/store"
+	"steward/store/record"
+)
+
+// maxShown bounds the characters of a condition or a state in the room.
+const maxShown = 300
+
+const checkRules = `Find out whether the condition is met, and then do one of these:
+- Not yet, and nothing is wrong: call wait with only routine, a one-line status. The other arguments keep their values. That ends this check.
+- It is met, and there is work to do: call task with continue and the next step. It gets its own turn, free of the deadline.
+- It is met and you only have to say so, or it never will be: end with a message. That ends the wait.
+- Something has changed or gone wrong, but waiting still makes sense: call wait without routine, with any arguments that must change, and then end with a message.
+Do not call silent.`
+
+// prompt is all that a check needs to know, since earlier checks and even the request may have left the context.
+func (w *wait) prompt(news string) string {
+	lines := []string{
+		fmt.Sprintf("Check %d of wait %d, for the request %q.", w.Checks, w.ID, w.task.Title),
+		"condition: " + w.Condition,
+		"next: " + w.Next,
+		"every: " + str2duration.String(w.Every),
+		"deadline: " + w.deadlineText(),
+	}
+	if w.Probe.Command != "" {
+		lines = append(lines, "probe: "+w.Probe.Command, fmt.Sprint("network: ", w.Probe.Network))
+	}
+	return strings.Join(append(lines, cmp.Or(news, "The last status: "+cmp.Or(w.State, "none")), checkRules), "\n")
+}
+
+// receipt tells the model what it has set.
+func (w *wait) receipt() string {
+	return fmt.Sprintf("Wait %d is checked every %s until %s, which no renewal can put off.", w.ID, str2duration.String(w.Every), w.deadlineText())
+}
+
+func (w *wait) deadlineText() string { return w.Deadline.In(w.tx.Now.Location()).Format(time.RFC3339) }
+
+func (w *wait) name() string { return fmt.Sprintf("wait %d for %s", w.ID, quote(w.Condition)) }
+
+func latest(w store.Wait) string {
+	if w.State == "" {
+		return ""
+	}
+	return " Latest: " + quote(w.State)
+}
+
+func (w *wait) endedText(reason string) string {
+	return fmt.Sprintf("I have ended %s: %s.", w.name(), reason)
+}
+
+func (w *wait) expiryText() string {
+	return fmt.Sprintf("Wait %d for %s has expired after %s, so I will not go on to %s.%s",
+		w.ID, quote(w.Condition), countChecks(w.Checks), quote(w.Next), latest(w.Wait))
+}
+
+func (w *wait) renewalText(changed bool) string {
+	if changed {
+		return fmt.Sprintf("Wait %d has changed. It is now for %s, and then: %s.%s", w.ID, quote(w.Condition), quote(w.Next), latest(w.Wait))
+	}
+	return fmt.Sprintf("I have renewed %s.%s", w.name(), latest(w.Wait))
+}
+
+// checkpointText is the message for a check that has called task, if neither the model nor the task has one.
+func (w *wait) checkpointText(turn harness.Progress) string {
+	switch {
+	case turn.Outcome == record.Failed:
+		return w.endedText("its check called task and then failed, because " + turn.Text)
+	case turn.Outcome == record.Answered || w.task.Checkpoint == record.Blocked:
+		return ""
+	case w.task.Checkpoint == record.Continue:
+		return w.endedText("I am going on to " + quote(w.task.Next))
+	}
+	return w.endedText("its task is done")
+}
+
+// clip is the start of a text, on one line and without control characters.
+func clip(text string) string {
+	line := strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
+	if short := fmt.Sprintf("%.*s", maxShown, line); short != line {
+		return short + "…"
+	}
+	return line
+}
+
+// quote is harness.Quote with room for a whole sentence.
+func quote(text string) string { return "`" + strings.ReplaceAll(clip(text), "`", "'") + "`" }
