@@ -49,3 +49,17 @@ sandbox:
 # search: {kind: searxng, url: "http://127.0.0.1:8888"}   # or brave, with api_key
 
 # api: {listen: "127.0.0.1:8642", token_file: api.token}   # off unless set; steward ask needs it
+
+night:                             # experiments while nobody is talking; see docs/night.md
+  enabled: true                    # also when the key or the whole section is missing
+  window: "23:00-05:00"
+  turns: 20
+  tokens: 500000                   # a night: uncached input plus output
+  strategy: bundled                # or a prompt file, or off
+  pull_request: false              # needs a forge
+  merge: false                     # only what is verified; needs pull_request and an evaluator
+  # repo: path/to/repo             # default: the workspace
+  # prepare: [go, mod, download]   # once a night, with the network
+  # report_to: "#reports:example.org"   # default: the home room
+  # forge: {kind: github, repo: owner/name, token: "${FORGE_TOKEN}"}   # or gitea, forgejo, with url
+  # evaluator: {command: [/opt/eval/score], goal: higher, min_gain: 0.02, timeout: 10m, protect: ["tests/**"]}

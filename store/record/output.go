@@ -24,4 +24,17 @@ type Output struct {
 	Asker   UserID  // who sent that message. A Message that answers none mentions them all the same
 	// Key names a Notice within its room. Posting under a used key edits that notice, unless the text is the same.
 	Key string
+	// File makes a Message or a Remark one event that carries it, with Text, if any, as its caption.
+	File File
+}
+
+// MaxFileBytes is the size of the largest File.
+const MaxFileBytes = 25_000_000
+
+// File is something to upload. It has a name, unless it is the zero File, which is none.
+type File struct {
+	Name          string
+	Type          string // a MIME type
+	Data          string // the bytes; left empty in an output that is read from the store
+	Width, Height int    // of an image, in pixels; zero for anything else
 }

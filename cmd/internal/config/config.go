@@ -53,7 +53,7 @@ type Config struct {
 	Fetch   Fetch   `yaml:"fetch"`
 	Search  Search  `yaml:"search"`
 	API     API     `yaml:"api"`
-	Night Night `yaml:"night" short:"enabled"`
+	Night   Night   `yaml:"night" short:"enabled"`
 
 	file    string
 	secrets []string

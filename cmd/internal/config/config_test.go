@@ -55,7 +55,8 @@ func TestDefaults(t *testing.T) {
 		Patience: Patience{After: 300 * time.Millisecond}, NoticeEvery: 10 * time.Second,
 		Heartbeat: Heartbeat{30 * time.Minute}, LogLevel: zerolog.InfoLevel, Workers: 4,
 		UserTools: []string{"fetch", "search", "skill", "memory", "schedule"}, Sandbox: Sandbox{Enabled: true, Network: "ask"},
-		file: file, secrets: []string{"hunter2", "sk-hunter3"},
+		Night: defaultNight,
+		file:  file, secrets: []string{"hunter2", "sk-hunter3"},
 	}, c)
 }
 
@@ -93,7 +94,8 @@ search: {kind: searxng, url: "http://127.0.0.1:8888/"}
 			Read: []string{"/opt/go"}, Env: map[string]string{"GOFLAGS": "-mod=mod", "EMPTY": ""},
 			Secrets: map[string]string{"GH_TOKEN": "ghp_12345678"}, Network: "allow",
 		},
-		file: c.File(), secrets: c.Secrets(),
+		Night: defaultNight,
+		file:  c.File(), secrets: c.Secrets(),
 	}, c)
 }
 

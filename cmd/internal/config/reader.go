@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"steward/harness/sandbox"
 )
 
 // reader checks a file against the struct that it is meant for.
@@ -17,6 +19,7 @@ type reader struct {
 	dir     string         // that relative paths start from
 	lines   map[string]int // of each value, by its key's path
 	keys    []string       // every path that the struct has
+	only    []string       // if set, the values of all other keys are passed over
 	secrets []string
 }
 
@@ -79,7 +82,7 @@ func (r *reader) clean(node *yaml.Node, k key) (*yaml.Node, error) {
 }
 
 func (r *reader) section(node *yaml.Node, k key) (*yaml.Node, error) {
-	if short := k.tag.Get("short"); short != "" && node.Kind == yaml.ScalarNode && !isNull(node) {
+	if short := k.tag.Get("short"); short != "" && node.Kind != yaml.MappingNode && !isNull(node) {
 		node = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{text(short, node.Line), node}}
 	}
 	known := fields(k)
@@ -97,6 +100,8 @@ func (r *reader) section(node *yaml.Node, k key) (*yaml.Node, error) {
 	for _, field := range known {
 		value, example := given[field.name()], field.tag.Get("required")
 		switch {
+		case !r.reads(field.path):
+			continue
 		case example != "" && (value == nil || value.Kind == yaml.SequenceNode && len(value.Content) == 0):
 			return nil, r.errorAt(k.path, fmt.Sprintf("%s is missing; add it, such as %[1]s: %s", field.name(), example))
 		case value != nil:
@@ -118,6 +123,13 @@ func (r *reader) section(node *yaml.Node, k key) (*yaml.Node, error) {
 		clean.Content = append(clean.Content, text(field.name(), 0), value)
 	}
 	return clean, nil
+}
+
+// reads reports whether path is wanted, or leads to or lies beneath a key that is.
+func (r *reader) reads(path string) bool {
+	return r.only == nil || slices.ContainsFunc(r.only, func(wanted string) bool {
+		return strings.HasPrefix(path+".", wanted+".") || strings.HasPrefix(wanted, path+".")
+	})
 }
 
 // mapping cleans a section whose keys are the operator's own names.
@@ -156,6 +168,17 @@ func (r *reader) list(node *yaml.Node, k key) (*yaml.Node, error) {
 	items := node.Content
 	if node.Kind != yaml.SequenceNode && (!isNull(node) || k.tag.Get("required") != "") {
 		items = []*yaml.Node{node}
+	}
+	if k.tag.Get("form") == "command" && len(items) > 0 {
+		if items[0].Kind == yaml.ScalarNode && strings.TrimSpace(items[0].Value) == "" {
+			return nil, r.errorAt(k.path, "the command is empty; give one or remove the key")
+		}
+		if node.Kind == yaml.ScalarNode { // One string is a line for the shell.
+			items = nil
+			for _, word := range sandbox.Script(node.Value) {
+				items = append(items, text(word, node.Line))
+			}
+		}
 	}
 	clean := &yaml.Node{Kind: yaml.SequenceNode}
 	for i, item := range items {

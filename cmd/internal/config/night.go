@@ -1,0 +1,154 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"steward/harness/night/gate"
+)
+
+// Night is the section of that name.
+type Night struct {
+	Enabled     bool      `yaml:"enabled" form:"switch" default:"true"` // also false after strategy: off
+	Window      Window    `yaml:"window" default:"23:00-05:00"`
+	Turns       int       `yaml:"turns" form:"count" default:"20"`
+	Tokens      int       `yaml:"tokens" form:"count" default:"500000"`
+	Strategy    string    `yaml:"strategy" default:"bundled"` // Bundled, or the absolute path of a prompt file
+	Repo        string    `yaml:"repo" form:"path"`           // empty for the workspace
+	Prepare     []string  `yaml:"prepare" form:"command"`     // empty for none
+	ReportTo    string    `yaml:"report_to" form:"room"`
+	PullRequest bool      `yaml:"pull_request" form:"switch"`
+	Merge       bool      `yaml:"merge" form:"switch"`
+	Forge       Forge     `yaml:"forge"`
+	Evaluator   Evaluator `yaml:"evaluator" short:"command"`
+}
+
+// Bundled is the strategy that is built in.
+const Bundled = "bundled"
+
+// Forge is where pull requests are opened.
+type Forge struct {
+	Kind  string `yaml:"kind" oneof:"github gitea forgejo"` // empty for no forge
+	URL   string `yaml:"url" form:"url"`                    // empty for github.com
+	Repo  string `yaml:"repo" form:"repository"`            // owner/name
+	Token string `yaml:"token" form:"token"`
+}
+
+// Evaluator is what measures a tree.
+type Evaluator struct {
+	Command []string      `yaml:"command" form:"command"` // empty for no evaluator
+	Goal    string        `yaml:"goal" oneof:"higher lower" default:"higher"`
+	MinGain float64       `yaml:"min_gain" form:"share" default:"0.02"`
+	Timeout time.Duration `yaml:"timeout" form:"interval" default:"10m"`
+	Protect []string      `yaml:"protect" form:"glob"`
+}
+
+// GateOptions are the options of package gate.
+func (e Evaluator) GateOptions() gate.Options {
+	return gate.Options{Command: e.Command, Higher: e.Goal == "higher", MinGain: e.MinGain, Timeout: e.Timeout, Protect: e.Protect}
+}
+
+// LoadGate reads only what steward gate needs, so that the file needs no account, and CI no secret.
+func LoadGate(path string) (*Config, error) {
+	r, file, data, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	r.only = []string{
+		"data_dir", "api.token_file", "night.prepare", "night.evaluator", "sandbox.enabled", "sandbox.read", "sandbox.env",
+	}
+	c := &Config{file: file}
+	if err := r.decode(data, c); err != nil {
+		return nil, err
+	}
+	if len(c.Night.Evaluator.Command) == 0 {
+		return nil, r.errorAt("night.evaluator", "command is missing; add the one that scores a folder, such as night: {evaluator: {command: ./score.sh}}")
+	}
+	return c, c.Sandbox.check(r)
+}
+
+// complete checks the section, and resolves its strategy.
+func (n *Night) complete(r *reader) error {
+	switch {
+	case isOff(n.Strategy):
+		n.Enabled, n.Strategy = false, Bundled
+	case strings.EqualFold(n.Strategy, Bundled):
+		n.Strategy = Bundled
+	default:
+		var err error
+		if n.Strategy, err = r.normalize(n.Strategy, `form:"path"`); err == nil && n.Enabled {
+			_, err = readFile(n.Strategy)
+		}
+		if err != nil {
+			return r.errorAt("night.strategy", err.Error()+"; write bundled, off or the path of a prompt file")
+		}
+	}
+	_, protects := r.lines["night.evaluator.protect"]
+	switch evaluated := len(n.Evaluator.Command) > 0; {
+	case protects && !evaluated:
+		return r.errorAt("night.evaluator", "command is missing; add the one that scores a tree, such as command: ./score.sh")
+	case n.Merge && !n.PullRequest:
+		return r.errorAt("night.merge", "only a pull request can be merged; add pull_request: true")
+	case n.Merge && !evaluated:
+		return r.errorAt("night.merge", "only what is verified is merged, and there is no evaluator; add evaluator: {command: ...}")
+	case n.PullRequest && n.Forge == Forge{}:
+		return r.errorAt("night.pull_request", `there is no forge; add forge: {kind: github, repo: owner/name, token: "${FORGE_TOKEN}"}`)
+	}
+	return n.Forge.check(r)
+}
+
+func (f Forge) check(r *reader) error {
+	switch {
+	case f == Forge{}:
+		return nil
+	case f.Kind == "":
+		return r.errorAt("night.forge", "kind is missing; add kind: github, gitea or forgejo")
+	case f.Kind != "github" && f.URL == "":
+		return r.errorAt("night.forge", "url is missing; add that of your server, such as url: https://git.example.org")
+	case f.Repo == "":
+		return r.errorAt("night.forge", "repo is missing; add it, such as repo: owner/name")
+	case f.Token == "":
+		return r.errorAt("night.forge", `token is missing; add one that can push and open pull requests, such as token: "${FORGE_TOKEN}"`)
+	}
+	return nil
+}
+
+// Window is a part of each day, as two readings of the clock. If End is before Start, it is on the next day.
+type Window struct{ Start, End time.Duration }
+
+// UnmarshalText reads two times with a dash between them.
+func (w *Window) UnmarshalText(text []byte) error {
+	const clock = `([01]?\d|2[0-4])[:.]([0-5]\d)`
+	parts := regexp.MustCompile(`^` + clock + `\s*(?:[-–—]|to)\s*` + clock + `$`).FindStringSubmatch(string(text))
+	if parts == nil {
+		return errors.New(`the value is not a window; write two times of the 24-hour clock, as in "23:00-05:00"`)
+	}
+	reading := func(hour, minute string) time.Duration {
+		d, _ := time.ParseDuration(hour + "h" + minute + "m") // Both are digits.
+		return d % (24 * time.Hour)
+	}
+	if w.Start, w.End = reading(parts[1], parts[2]), reading(parts[3], parts[4]); w.Start == w.End {
+		return errors.New(`the window ends when it starts; write two different times, as in "23:00-05:00" or "00:00-23:59"`)
+	}
+	return nil
+}
+
+// share reads a fraction or a percentage. A bare 2 could be meant as either, so it is refused.
+func share(value string) (string, error) {
+	digits, percent := strings.CutSuffix(value, "%")
+	n, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	switch {
+	case err != nil || n < 0 || math.IsNaN(n) || math.IsInf(n, 0):
+		return "", errors.New("the value is not a share of 0 or more; write it as in 0.02 or 2%")
+	case percent:
+		n /= 100
+	case n >= 1:
+		return "", fmt.Errorf("%v would be %v%%; write it with a percent sign, as in 2%%", n, n*100)
+	}
+	return strconv.FormatFloat(n, 'f', -1, 64), nil
+}
