@@ -16,6 +16,7 @@ models:
     provider: openai               # openai (and compatible servers) or anthropic
     api_key: ${MODEL_KEY}
     context_tokens: 128000         # the size of the model's context
+    vision: true                   # false for a model that cannot see images
     silence_timeout: 5m            # an attempt fails when nothing arrives for this long
     # base_url: http://127.0.0.1:11434/v1   # default: the provider's own service
     # max_tokens: 8192             # of one reply; default: the server's own, or 16384 for anthropic

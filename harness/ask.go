@@ -65,7 +65,7 @@ func (h *Harness) reply(ctx context.Context, c record.Conversation, ask core.Ask
 	}
 	return options.Runtime.Reply(ctx, agent.Step{
 		Turn: ask.Turn, Place: c.Place, Model: cmp.Or(ask.Turn.Model, task.Model), System: systemPrompt, Tools: specs(h.features.offered(c.Place, options)),
-		TextOnly: ask.TextOnly, Context: entries, Open: ask.Open, Wary: ask.Wary,
+		TextOnly: ask.TextOnly, Context: entries, Images: h.store.Images, Open: ask.Open, Wary: ask.Wary,
 		Draft: func(text string) {
 			for _, f := range h.features.all {
 				if f.Draft != nil {

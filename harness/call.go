@@ -129,8 +129,12 @@ func (a attempt) settle(ctx context.Context, commit Commit, failure error) {
 				return err
 			}
 		}
+		text, images, err := tx.illustrate(tx.Options.Secrets.Mask(result.Text), result.Images)
+		if err != nil {
+			return err
+		}
 		_, err = tx.decide(a.conversation.ID, core.Settled{
-			Call: a.call.ID, Text: tx.Options.Secrets.Mask(result.Text), Failed: result.Failed, EndsTurn: result.EndsTurn,
+			Call: a.call.ID, Text: text, Images: images, Failed: result.Failed, EndsTurn: result.EndsTurn,
 		})
 		return err
 	})

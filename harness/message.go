@@ -15,6 +15,7 @@ type Message struct {
 	Address record.Address
 	Event   record.EventID
 	Text    string
+	Images  [][]byte // whole files
 	// Thread picks the conversation. It is the root of a thread on a person's message, and is empty in the room
 	// itself and in a thread on the bot's own message.
 	Thread record.EventID
@@ -48,7 +49,7 @@ func (tx *Tx) Receive(m Message) error {
 	}
 	return tx.Submit(place, record.Origin{
 		Kind: record.Chat, Traits: record.Foreground | record.Steerable, Sender: m.Sender, Address: m.Address, Event: m.Event,
-	}, m.Text)
+	}, m.Text, m.Images...)
 }
 
 // refuse tells a sender once for as long as the queue stays full, so that a flood is not answered with a flood.

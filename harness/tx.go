@@ -24,7 +24,8 @@ type Tx struct {
 }
 
 // Submit queues an input in a conversation. If the input has no task, it gets a new one with the conversation's rights.
-func (tx *Tx) Submit(place record.Place, origin record.Origin, text string) error {
+// The files are images for the model, whose types and sizes are checked here.
+func (tx *Tx) Submit(place record.Place, origin record.Origin, text string, files ...[]byte) error {
 	text = tx.Options.Secrets.Mask(text)
 	id, err := tx.ConversationAt(place)
 	if err != nil {
@@ -39,8 +40,12 @@ func (tx *Tx) Submit(place record.Place, origin record.Origin, text string) erro
 			return err
 		}
 	}
+	text, images, err := tx.illustrate(text, files)
+	if err != nil {
+		return err
+	}
 	tx.touch(id)
-	return tx.AddInput(id, record.Input{Origin: origin, Text: text, At: tx.Now})
+	return tx.AddInput(id, record.Input{Origin: origin, Text: text, Images: images, At: tx.Now})
 }
 
 // Post puts an output in the outbox, without secrets. Work that has no room, as an API run may, posts nothing.

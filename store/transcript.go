@@ -2,11 +2,11 @@ package store
 
 import "steward/store/record"
 
-const entryNames = `id, turn, role, position, failed, calls, opaque, text`
+const entryNames = `id, turn, role, position, failed, first_image, images, calls, opaque, text`
 
 func entryColumns(e *record.Entry) []any {
 	return []any{
-		&e.ID, &e.Turn, &e.Role, &e.Position, &e.Failed,
+		&e.ID, &e.Turn, &e.Role, &e.Position, &e.Failed, &e.Images.First, &e.Images.Count,
 		asJSON[[]record.ToolCall]{&e.Calls}, asJSON[*record.Opaque]{&e.Opaque}, &e.Text,
 	}
 }
@@ -56,6 +56,10 @@ func (tx *Tx) saveTranscript(id record.ConversationID, c record.Changes) error {
 }
 
 func (tx *Tx) addEntry(id record.ConversationID, e record.Entry) error {
-	return tx.exec(`INSERT INTO entries (`+entryNames+`, conversation) VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?)`,
+	err := tx.exec(`INSERT INTO entries (`+entryNames+`, conversation) VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		append(entryColumns(&e), id)...)
+	if err != nil || e.Images.Count == 0 {
+		return err
+	}
+	return tx.dropOldImages(id)
 }

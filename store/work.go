@@ -4,7 +4,7 @@ import "steward/store/record"
 
 const (
 	originNames = `kind, traits, task, sender, room, thread, event, model, sequence`
-	inputNames  = originNames + `, id, text, at, resumes, refused, turn`
+	inputNames  = originNames + `, id, text, first_image, images, at, resumes, refused, turn`
 	turnNames   = originNames + `, id, outcome, at, steps, steered, aside, nudged, shared`
 	callNames   = originNames + `, id, turn, tool, position, state, started_at, approved`
 )
@@ -14,7 +14,7 @@ func originColumns(o *record.Origin, rest ...any) []any {
 }
 
 func inputColumns(in *record.Input) []any {
-	return originColumns(&in.Origin, &in.ID, &in.Text, micros{&in.At}, &in.Resumes, &in.Refused, &in.Turn)
+	return originColumns(&in.Origin, &in.ID, &in.Text, &in.Images.First, &in.Images.Count, micros{&in.At}, &in.Resumes, &in.Refused, &in.Turn)
 }
 
 func turnColumns(t *record.Turn) []any {
@@ -29,7 +29,7 @@ func callColumns(c *record.Call) []any {
 func (tx *Tx) AddInput(id record.ConversationID, in record.Input) error { return tx.saveInput(id, in) }
 
 func (tx *Tx) saveInput(id record.ConversationID, in record.Input) error {
-	return tx.exec(`INSERT INTO inputs (`+inputNames+`, conversation) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?)
+	return tx.exec(`INSERT INTO inputs (`+inputNames+`, conversation) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET traits = excluded.traits, resumes = excluded.resumes, refused = excluded.refused, turn = excluded.turn`,
 		append(inputColumns(&in), id)...)
 }

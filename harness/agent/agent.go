@@ -37,6 +37,7 @@ type Step struct {
 	Tools    []model.Tool
 	TextOnly bool
 	Context  []record.Entry
+	Images   model.ImageLoader
 	Open     []record.TurnID // turns whose prompts must stay in the context
 	Wary     bool            // the last request was rejected too, so this one may be tried without older turns
 }
@@ -60,10 +61,14 @@ type Model struct {
 	Name          string
 	Provider      model.Provider
 	ContextTokens int
+	Blind         bool // it is told of images, and not shown them
 }
 
 // Reply implements Runtime.
 func (m Model) Reply(ctx context.Context, step Step) (Outcome, error) {
+	if m.Blind {
+		step.Context = model.WithoutImages(step.Context)
+	}
 	w := window{entries: step.Context, open: step.Open}
 	if room := m.room(step); tokens(w.entries) > room { // some servers cut a long request short without a word
 		w.shrink(room / 2)
@@ -94,7 +99,7 @@ func (m Model) room(step Step) int {
 }
 
 func (m Model) request(step Step, entries []record.Entry) model.Request {
-	req := model.Request{System: step.System, Tools: step.Tools, TextOnly: step.TextOnly, Draft: step.Draft}
+	req := model.Request{System: step.System, Tools: step.Tools, TextOnly: step.TextOnly, Draft: step.Draft, Images: step.Images}
 	req.Messages = model.Build(entries, m.Name)
 	if step.TextOnly && step.Turn.Nudged { // this server ignores tool_choice
 		req.Tools, req.TextOnly = nil, false

@@ -3,6 +3,7 @@ package agent
 import (
 	"slices"
 
+	"steward/harness/model"
 	"steward/store/record"
 )
 
@@ -21,7 +22,7 @@ func size(e record.Entry) int {
 	for _, call := range e.Calls {
 		n += len(call.Name) + len(call.Arguments)
 	}
-	return n/bytesPerToken + 1
+	return n/bytesPerToken + 1 + e.Images.Shown()*model.ImageTokens
 }
 
 // tokens is a rough count.
@@ -69,7 +70,7 @@ func (w *window) shrink(goal int) bool {
 func (w *window) dropLargestResult() bool {
 	largest := record.Entry{}
 	for _, e := range w.entries {
-		if e.Role == record.RoleTool && len(e.Text) > len(largest.Text) {
+		if e.Role == record.RoleTool && size(e) > size(largest) {
 			largest = e
 		}
 	}

@@ -10,6 +10,7 @@ import (
 type Settled struct {
 	Call     record.CallID
 	Text     string
+	Images   record.Images
 	Failed   bool
 	EndsTurn bool
 }
@@ -47,9 +48,13 @@ func (d *decider) runNextCall(t *record.Turn) {
 
 // settle writes the one tool result of a call of the current step.
 func (d *decider) settle(c *record.Call, text string, failed bool) {
+	d.settleAs(c, Settled{Text: text, Failed: failed})
+}
+
+func (d *decider) settleAs(c *record.Call, result Settled) {
 	c.State = record.Settled
 	d.out.Entries = append(d.out.Entries, record.Entry{
-		Turn: c.Turn, Role: record.RoleTool, Position: c.Position, Text: text, Failed: failed,
+		Turn: c.Turn, Role: record.RoleTool, Position: c.Position, Text: result.Text, Images: result.Images, Failed: result.Failed,
 	})
 }
 
@@ -66,21 +71,21 @@ func (e Settled) apply(d *decider) {
 		return
 	}
 	if isJob(c) {
-		d.finishJob(c, e.Text, e.Failed)
+		d.finishJob(c, e)
 		return
 	}
 	t := d.turn(c.Turn)
 	d.stepped(t)
 	if !e.EndsTurn {
 		t.Nudged = false
-		d.settle(c, e.Text, e.Failed)
+		d.settleAs(c, e)
 		d.runNextCall(t)
 		return
 	}
 	if owes(t.Origin) {
 		d.settle(c, answerOwedResult, true)
 	} else {
-		d.settle(c, e.Text, e.Failed)
+		d.settleAs(c, e)
 	}
 	d.skipPending()
 	d.endWithoutText(t)
@@ -88,9 +93,9 @@ func (e Settled) apply(d *decider) {
 }
 
 // finishJob queues a job's one result. It resumes the job's turn, at that turn's rank, if that is still open.
-func (d *decider) finishJob(c *record.Call, text string, failed bool) {
+func (d *decider) finishJob(c *record.Call, end Settled) {
 	c.State = record.Settled
-	result := record.Input{Origin: followUp(c.Origin, record.Result), Text: jobResultText(c, text, failed)}
+	result := record.Input{Origin: followUp(c.Origin, record.Result), Text: jobResultText(c, end.Text, end.Failed), Images: end.Images}
 	if t := d.turn(c.Turn); t != nil {
 		result.Resumes, result.Traits = t.ID, result.Traits|t.Traits&record.Foreground
 	}
@@ -101,7 +106,7 @@ func (Restarted) apply(d *decider) {
 	d.conv.AskedAt = time.Time{}
 	d.conv.FedAt = d.now // time spent down is not starvation: people go first after a restart too
 	for _, c := range every(d.calls, inState(record.Detached)) {
-		d.finishJob(c, unknownResult, true)
+		d.finishJob(c, Settled{Text: unknownResult, Failed: true})
 	}
 	if c := first(d.calls, inState(record.Running)); c != nil {
 		d.settle(c, unknownResult, true)

@@ -24,7 +24,9 @@ func (d *decider) enqueue(in record.Input) {
 func (d *decider) hear(t *record.Turn, inputs []*record.Input) {
 	for _, in := range inputs {
 		assign(in, t)
-		d.say(t, inputText(in, d.now.Location()))
+		d.out.Entries = append(d.out.Entries, record.Entry{
+			Turn: t.ID, Role: record.RoleUser, Text: inputText(in, d.now.Location()), Images: in.Images,
+		})
 	}
 }
 

@@ -13,6 +13,7 @@ const (
 	missingMessage = "[Messages were left out here.]"
 	missingResult  = "[The call has ended, but its result was too long or was rejected, and is left out.]"
 	emptyResult    = "[No output.]"
+	onlyImages     = "[Images only.]"
 	invalidName    = "invalid_name"
 )
 
@@ -29,7 +30,7 @@ func Build(entries []record.Entry, model string) []Message {
 	for i, e := range entries {
 		switch e.Role {
 		case record.RoleUser:
-			b.user(e.Text)
+			b.user(textOf(e), e.Images)
 		case record.RoleAssistant:
 			b.assistant(e, entries[i+1:])
 		case record.RoleTool: // it follows its call, or is dropped with it
@@ -50,20 +51,22 @@ func (b *builder) lastIs(role record.Role) bool {
 }
 
 // user merges adjacent messages, since many chat templates insist that the roles alternate.
-func (b *builder) user(text string) {
+func (b *builder) user(text string, images record.Images) {
 	switch {
 	case blank(text):
+		return
 	case b.lastIs(record.RoleUser):
 		b.messages[len(b.messages)-1].Text += "\n\n" + text
 	default:
 		b.messages = append(b.messages, Message{Role: record.RoleUser, Text: text})
 	}
+	b.messages[len(b.messages)-1].illustrate(images)
 }
 
 // promptAssistant makes sure that the assistant has something to reply to.
 func (b *builder) promptAssistant() {
 	if len(b.messages) == 0 || b.lastIs(record.RoleAssistant) {
-		b.user(missingMessage)
+		b.user(missingMessage, record.Images{})
 	}
 }
 
@@ -107,10 +110,12 @@ func result(id string, turn record.TurnID, position int, later []record.Entry) M
 			break
 		}
 		if e.Role == record.RoleTool && e.Turn == turn && e.Position == position {
-			if blank(e.Text) {
-				e.Text = emptyResult
+			message := Message{Role: record.RoleTool, CallID: id, Text: textOf(e), Failed: e.Failed}
+			if blank(message.Text) {
+				message.Text = emptyResult
 			}
-			return Message{Role: record.RoleTool, CallID: id, Text: e.Text, Failed: e.Failed}
+			message.illustrate(e.Images)
+			return message
 		}
 	}
 	return Message{Role: record.RoleTool, CallID: id, Text: missingResult}

@@ -31,7 +31,8 @@ type Request struct {
 	System   string
 	Tools    []Tool
 	Messages []Message
-	TextOnly bool // tool_choice: none
+	Images   ImageLoader // needed if a message has any
+	TextOnly bool        // tool_choice: none
 	// Draft, if set, is given the reply's text so far, without reasoning, each time that it grows.
 	Draft func(text string)
 }
@@ -47,6 +48,8 @@ type Tool struct {
 type Message struct {
 	Role record.Role
 	Text string
+
+	Images []record.Images // for a user or a tool
 
 	// For the assistant.
 	Calls  []record.ToolCall

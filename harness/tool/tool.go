@@ -39,6 +39,7 @@ type Call struct {
 // Result is how a call ended.
 type Result struct {
 	Text     string
+	Images   [][]byte // whole files; the harness checks their types and sizes
 	Failed   bool
 	EndsTurn bool // without a message; refused while an answer is owed
 }

@@ -70,6 +70,8 @@ CREATE TABLE inputs (
     sequence     INTEGER NOT NULL,
     text         TEXT NOT NULL,
     at           INTEGER NOT NULL,
+    first_image  INTEGER NOT NULL DEFAULT 0, -- this and the next are a record.Images
+    images       INTEGER NOT NULL DEFAULT 0,
     resumes      INTEGER NOT NULL,
     refused      INTEGER NOT NULL,
     turn         INTEGER NOT NULL -- 0 while it is queued
@@ -128,6 +130,8 @@ CREATE TABLE entries (
     left_out     INTEGER NOT NULL DEFAULT FALSE, -- of requests
     position     INTEGER NOT NULL,
     failed       INTEGER NOT NULL,
+    first_image  INTEGER NOT NULL DEFAULT 0,
+    images       INTEGER NOT NULL DEFAULT 0,
     calls        TEXT NOT NULL, -- JSON
     opaque       TEXT NOT NULL, -- JSON
     text         TEXT NOT NULL

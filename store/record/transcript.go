@@ -19,6 +19,8 @@ type Entry struct {
 	Role Role
 	Text string
 
+	Images Images // for a user or a tool; old ones are dropped
+
 	// For the assistant.
 	Calls  []ToolCall
 	Opaque *Opaque

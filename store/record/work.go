@@ -59,6 +59,7 @@ type Input struct {
 	ID InputID
 	Origin
 	Text    string
+	Images  Images
 	At      time.Time
 	Resumes TurnID // for a job's result: the open turn that started the job
 	Refused bool   // the runtime would not take it as a steer

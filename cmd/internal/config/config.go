@@ -93,6 +93,7 @@ type Model struct {
 	APIKey         string        `yaml:"api_key" form:"token"`
 	ContextTokens  int           `yaml:"context_tokens" form:"count" default:"128000"`
 	MaxTokens      int           `yaml:"max_tokens" form:"count"` // zero for the provider's default
+	Vision         bool          `yaml:"vision" form:"switch" default:"true"`
 	SilenceTimeout time.Duration `yaml:"silence_timeout" form:"interval" default:"5m"`
 }
 

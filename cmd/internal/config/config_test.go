@@ -50,7 +50,7 @@ func TestDefaults(t *testing.T) {
 	assert.Equal(t, &Config{
 		Homeserver: "https://matrix.example.org", UserID: "@steward:example.org", Password: "hunter2",
 		Admins:  []record.UserID{"@ann:example.org"},
-		Models:  []Model{{Name: "some-model", Provider: OpenAI, APIKey: "sk-hunter3", ContextTokens: 128000, SilenceTimeout: 5 * time.Minute}},
+		Models:  []Model{{Name: "some-model", Provider: OpenAI, APIKey: "sk-hunter3", ContextTokens: 128000, Vision: true, SilenceTimeout: 5 * time.Minute}},
 		DataDir: filepath.Join(dir, "data"), Timezone: Zone{time.UTC}, BusyMode: record.ModeQueue,
 		Patience: Patience{After: 300 * time.Millisecond}, NoticeEvery: 10 * time.Second,
 		Heartbeat: Heartbeat{30 * time.Minute}, LogLevel: zerolog.InfoLevel, Workers: 4,
@@ -85,7 +85,7 @@ search: {kind: searxng, url: "http://127.0.0.1:8888/"}
 		Homeserver: c.Homeserver, UserID: c.UserID, AccessToken: "syt_1", Admins: c.Admins,
 		Users: []string{"*:example.org", "@Bob:localhost:8448"}, HomeRoom: "!NoServerPart",
 		Models: []Model{c.Models[0], {
-			Name: "4", Provider: Anthropic, BaseURL: "http://[::1]:8080", ContextTokens: 32000, MaxTokens: 900, SilenceTimeout: 90 * time.Minute,
+			Name: "4", Provider: Anthropic, BaseURL: "http://[::1]:8080", ContextTokens: 32000, MaxTokens: 900, Vision: true, SilenceTimeout: 90 * time.Minute,
 		}},
 		DataDir: "/home/ann/steward", Timezone: c.Timezone, BusyMode: record.ModeSteer, Patience: Patience{Off: true},
 		NoticeEvery: 48 * time.Hour, Heartbeat: Heartbeat{50 * time.Millisecond}, LogLevel: zerolog.DebugLevel, Workers: 4,

@@ -85,5 +85,5 @@ func (m Model) runtime() agent.Model {
 	provider := connect(model.Options{
 		Name: m.Name, BaseURL: m.BaseURL, APIKey: m.APIKey, MaxTokens: m.MaxTokens, Silence: m.SilenceTimeout,
 	})
-	return agent.Model{Name: m.Name, Provider: provider, ContextTokens: m.ContextTokens}
+	return agent.Model{Name: m.Name, Provider: model.ImagesOptional(provider), ContextTokens: m.ContextTokens, Blind: !m.Vision}
 }

@@ -42,7 +42,10 @@ func path(base string) string {
 }
 
 func (p *provider) Complete(ctx context.Context, req model.Request) (model.Reply, error) {
-	body, asked := p.request(req)
+	body, asked, err := p.request(req)
+	if err != nil {
+		return model.Reply{}, wire.Unsendable(err)
+	}
 	s := stream{draft: req.Draft}
 	if err := p.endpoint.Stream(ctx, body, &s); err != nil {
 		return model.Reply{}, err

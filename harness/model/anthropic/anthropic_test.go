@@ -221,3 +221,16 @@ func TestDraftsHoldOnlyText(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, []string{"One", "One two", "One two."}, drafts)
 }
+
+func TestImages(t *testing.T) {
+	server := wiretest.Serve(t, events("end_turn")...)
+	_, err := New(model.Options{BaseURL: server.URL}).Complete(t.Context(), wiretest.Illustrated())
+	require.NoError(t, err)
+	body := (<-server.Requests).Body
+	const png, cached = `{"type":"image","source":{"type":"base64","media_type":"image/png","data":`, `"cache_control":{"type":"ephemeral"}`
+	assert.JSONEq(t, `[`+png+`"MQ=="}},{"type":"text","text":"look",`+cached+`}]`, gjson.Get(body, "messages.0.content").Raw)
+	assert.JSONEq(t, `[
+		{"type":"tool_result","tool_use_id":"a","content":[{"type":"text","text":"ok"},`+png+`"Mg=="}}]},
+		{"type":"tool_result","tool_use_id":"b","content":[{"type":"text","text":"failed"},`+png+`"Mw=="}}],`+cached+`}]`,
+		gjson.Get(body, "messages.2.content").Raw)
+}

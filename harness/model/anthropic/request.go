@@ -38,6 +38,7 @@ type blockType string
 
 const (
 	text             blockType = "text"
+	image            blockType = "image"
 	thinking         blockType = "thinking"
 	redactedThinking blockType = "redacted_thinking"
 	toolUse          blockType = "tool_use"
@@ -49,6 +50,8 @@ type block struct {
 	Type blockType `json:"type"`
 	Text string    `json:"text,omitempty"`
 
+	Source source `json:"source,omitzero"`
+
 	Thinking  *string `json:"thinking,omitempty"` // required even when the model's thoughts are withheld
 	Signature string  `json:"signature,omitempty"`
 	Data      string  `json:"data,omitempty"`
@@ -58,14 +61,33 @@ type block struct {
 	Input json.RawMessage `json:"input,omitempty"`
 
 	ToolUseID string `json:"tool_use_id,omitempty"`
-	Result    string `json:"content,omitempty"`
+	Result    output `json:"content,omitzero"`
 	IsError   bool   `json:"is_error,omitempty"`
 
 	CacheControl option `json:"cache_control,omitzero"`
 }
 
+type source struct {
+	Type      string `json:"type"`
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
+}
+
+// output is the content of a tool result.
+type output struct {
+	text   string
+	images []block
+}
+
+func (r output) MarshalJSON() ([]byte, error) {
+	if len(r.images) == 0 {
+		return json.Marshal(r.text)
+	}
+	return json.Marshal(append(textBlocks(r.text), r.images...))
+}
+
 // request returns the body for req, and the prefix that the reply's thinking will be bound to.
-func (p *provider) request(req model.Request) (request, prefix) {
+func (p *provider) request(req model.Request) (request, prefix, error) {
 	body := request{Model: p.name, MaxTokens: p.maxTokens, Stream: true, System: textBlocks(req.System)}
 	for _, t := range req.Tools {
 		body.Tools = append(body.Tools, tool(t))
@@ -75,7 +97,11 @@ func (p *provider) request(req model.Request) (request, prefix) {
 	}
 	sent := newPrefix(body)
 	for _, m := range req.Messages {
-		next := convert(m, sent)
+		images, err := req.Images.Load(m)
+		if err != nil {
+			return request{}, prefix{}, err
+		}
+		next := convert(m, imageBlocks(images), sent)
 		sent.add(next)
 		// Tool results, and whatever a person says behind them, must be one user message.
 		if last := len(body.Messages) - 1; last >= 0 && body.Messages[last].Role == next.Role {
@@ -85,17 +111,18 @@ func (p *provider) request(req model.Request) (request, prefix) {
 		}
 	}
 	body.markForCache()
-	return body, sent
+	return body, sent, nil
 }
 
-func convert(m model.Message, before prefix) message {
+func convert(m model.Message, images []block, before prefix) message {
 	if m.Role == record.RoleTool {
-		return message{record.RoleUser, []block{{Type: toolResult, ToolUseID: m.CallID, Result: m.Text, IsError: m.Failed}}}
+		failed := m.Failed && len(images) == 0 // An error may hold only text.
+		return message{record.RoleUser, []block{{Type: toolResult, ToolUseID: m.CallID, Result: output{m.Text, images}, IsError: failed}}}
 	}
 	if blocks, ok := withThinking(m, before); ok {
 		return message{m.Role, blocks}
 	}
-	blocks := textBlocks(m.Text)
+	blocks := append(images, textBlocks(m.Text)...)
 	for _, call := range m.Calls {
 		blocks = append(blocks, callBlock(call))
 	}
@@ -108,6 +135,14 @@ func textBlocks(s string) []block {
 		return nil
 	}
 	return []block{{Type: text, Text: s}}
+}
+
+func imageBlocks(images []record.Image) []block {
+	var blocks []block
+	for _, i := range images {
+		blocks = append(blocks, block{Type: image, Source: source{"base64", i.Type, i.Data}})
+	}
+	return blocks
 }
 
 func callBlock(call record.ToolCall) block {

@@ -7,15 +7,12 @@ package openai
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"net/http"
 	"strings"
 	"sync/atomic"
 
 	api "github.com/sashabaranov/go-openai"
-	"github.com/tidwall/sjson"
 
 	"steward/harness/model"
 	"steward/harness/model/internal/wire"
@@ -29,6 +26,8 @@ type provider struct {
 	// untagged is set once a reply has begun with reasoning and no opening tag. Only its end tells such reasoning
 	// from text, so later drafts wait for that.
 	untagged atomic.Bool
+	// strict is set once the server has shown that it has Mistral's rules, under whatever name and address.
+	strict atomic.Bool
 }
 
 // New returns the model that options describe.
@@ -60,7 +59,17 @@ func path(base string) string {
 }
 
 func (p *provider) Complete(ctx context.Context, req model.Request) (model.Reply, error) {
-	body, err := p.request(req)
+	strict := p.strict.Load()
+	reply, err := p.attempt(ctx, req, strict)
+	if !strict && wire.WantsStrictHistory(err) {
+		p.strict.Store(true)
+		return p.attempt(ctx, req, true)
+	}
+	return reply, err
+}
+
+func (p *provider) attempt(ctx context.Context, req model.Request, strict bool) (model.Reply, error) {
+	body, err := p.request(req, strict)
 	if err != nil {
 		return model.Reply{}, wire.Unsendable(err)
 	}
@@ -72,64 +81,4 @@ func (p *provider) Complete(ctx context.Context, req model.Request) (model.Reply
 		p.untagged.Store(true)
 	}
 	return s.reply()
-}
-
-// request has its messages encoded already, because they may hold fields that the library does not know.
-type request struct {
-	api.ChatCompletionRequest
-	Messages []json.RawMessage `json:"messages"`
-}
-
-// opaque is what servers want back with an assistant message, or they refuse the request.
-type opaque struct {
-	Reasoning *string        `json:"reasoning_content,omitempty"` // DeepSeek and Kimi want it even if it is empty
-	Extras    map[int]string `json:"extra_content,omitempty"`     // JSON by the call's position: Gemini's thought signatures
-}
-
-func (p *provider) request(req model.Request) (request, error) {
-	body := request{ChatCompletionRequest: p.blank}
-	for _, tool := range req.Tools {
-		body.Tools = append(body.Tools, api.Tool{
-			Type:     api.ToolTypeFunction,
-			Function: &api.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.Schema},
-		})
-	}
-	if req.TextOnly && len(req.Tools) > 0 {
-		body.ToolChoice = "none"
-	}
-	messages := req.Messages
-	if req.System != "" {
-		messages = append([]model.Message{{Role: api.ChatMessageRoleSystem, Text: req.System}}, messages...)
-	}
-	for _, m := range messages {
-		encoded, err := encode(m)
-		if err != nil {
-			return request{}, err
-		}
-		body.Messages = append(body.Messages, encoded)
-	}
-	return body, nil
-}
-
-func encode(m model.Message) (json.RawMessage, error) {
-	message := api.ChatCompletionMessage{Role: string(m.Role), Content: m.Text, ToolCallID: m.CallID}
-	for _, call := range m.Calls {
-		message.ToolCalls = append(message.ToolCalls, api.ToolCall{
-			ID: call.ID, Type: api.ToolTypeFunction, Function: api.FunctionCall{Name: call.Name, Arguments: call.Arguments},
-		})
-	}
-	encoded, err := message.MarshalJSON()
-	var kept opaque
-	if err != nil || json.Unmarshal(m.Opaque, &kept) != nil { // What we cannot read, we did not make.
-		return encoded, err
-	}
-	if kept.Reasoning != nil {
-		encoded, err = sjson.SetBytes(encoded, "reasoning_content", *kept.Reasoning)
-	}
-	for i := range m.Calls {
-		if extra, ok := kept.Extras[i]; ok && err == nil {
-			encoded, err = sjson.SetRawBytes(encoded, fmt.Sprintf("tool_calls.%d.extra_content", i), []byte(extra))
-		}
-	}
-	return encoded, err
 }

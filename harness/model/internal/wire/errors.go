@@ -21,6 +21,14 @@ const maxSaid = 500
 // errorField is not part of server-sent events, but older llama.cpp begins a stream with it.
 const errorField = "error:"
 
+const strictHistory = "the provider rejected the order or the ids of the messages"
+
+// WantsStrictHistory reports whether err is a refusal under Mistral's rules for roles and ids.
+func WantsStrictHistory(err error) bool {
+	failure, known := errors.AsType[*model.Error](err)
+	return known && strings.HasPrefix(failure.Summary, strictHistory)
+}
+
 // kind is a sort of failure, and how providers show it.
 type kind struct {
 	cause    model.Cause
@@ -44,6 +52,9 @@ var kinds = []kind{
 		"greater than the context length", "trying to keep the first", "n_keep:", // LM Studio
 		"maximum prompt length", "reduce the length of the messages", "exceeded model token limit", // xAI, Groq, Kimi
 	}},
+	// Some servers give these two a status that stands for an outage or an unknown model.
+	{model.Rejected, "the model cannot see images", nil, []string{"image input", "support images", "not a multimodal model"}},
+	{model.Rejected, strictHistory, nil, []string{"after role 'tool'", "roles must alternate", "with a length of 9", "alphanumeric strings with length 9"}},
 	{model.Misconfigured, "the model cannot use tools on this API", nil, []string{
 		"does not support tools", "support tool use", "enable-auto-tool-choice", "requires --jinja", "v1/responses",
 	}},

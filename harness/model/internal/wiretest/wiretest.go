@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"steward/harness/model"
+	"steward/store/record"
 )
 
 // Request is what a Server was sent.
@@ -56,4 +57,20 @@ func Failure(t *testing.T, err error, cause model.Cause) *model.Error {
 	require.ErrorAs(t, err, &failure)
 	require.Equal(t, cause, failure.Cause, "the cause of: %v", err)
 	return failure
+}
+
+// Illustrated is a request with an image in a question and in each of two results. Their bytes are "1", "2" and "3".
+func Illustrated() model.Request {
+	image := func(id record.ImageID) []record.Images { return []record.Images{{First: id, Count: 1}} }
+	return model.Request{
+		Images: func(images record.Images) ([]record.Image, error) {
+			return []record.Image{{Type: "image/png", Data: fmt.Append(nil, images.First)}}, nil
+		},
+		Messages: []model.Message{
+			{Role: record.RoleUser, Text: "look", Images: image(1)},
+			{Role: record.RoleAssistant, Calls: []record.ToolCall{{ID: "a", Name: "t", Arguments: "{}"}, {ID: "b", Name: "t", Arguments: "{}"}}},
+			{Role: record.RoleTool, CallID: "a", Text: "ok", Images: image(2)},
+			{Role: record.RoleTool, CallID: "b", Text: "failed", Failed: true, Images: image(3)},
+		},
+	}
 }

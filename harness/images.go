@@ -1,0 +1,45 @@
+package harness
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+
+	"steward/store/record"
+)
+
+// imageTypes are those that every provider takes.
+var imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
+
+// illustrate stores the files that come with a text, as far as they are images within the limits.
+// The text that it returns tells the model of the others.
+func (tx *Tx) illustrate(text string, files [][]byte) (string, record.Images, error) {
+	var kept []record.Image
+	bytes := 0
+	for i, data := range files {
+		image := record.Image{Type: http.DetectContentType(data), Data: data}
+		if i == record.MaxImages {
+			text += fmt.Sprintf("\n[Only the first %d of %d images were taken.]", i, len(files))
+			break
+		}
+		if flaw := imageFlaw(image, bytes); flaw != "" {
+			text += fmt.Sprintf("\n[Image %d was left out: %s.]", i+1, flaw)
+			continue
+		}
+		kept, bytes = append(kept, image), bytes+len(data)
+	}
+	images, err := tx.AddImages(kept)
+	return text, images, err
+}
+
+func imageFlaw(image record.Image, bytesBefore int) string {
+	switch {
+	case !slices.Contains(imageTypes, image.Type):
+		return "it is not PNG, JPEG, GIF or WebP"
+	case len(image.Data) > record.MaxImageBytes:
+		return fmt.Sprintf("it is over the limit of %g MB", record.MaxImageBytes/1e6)
+	case bytesBefore+len(image.Data) > record.MaxImagesBytes:
+		return fmt.Sprintf("together they are over the limit of %g MB", record.MaxImagesBytes/1e6)
+	}
+	return ""
+}

@@ -1,0 +1,33 @@
+package record
+
+// The limits of images. They keep a request within what every provider takes.
+const (
+	// MaxImageBytes is 5 MB in base64.
+	MaxImageBytes = 3_750_000
+	// MaxImages and MaxImagesBytes bound one message or result. A context holds up to twice as much.
+	MaxImages      = 6
+	MaxImagesBytes = 6_000_000
+)
+
+// ImageID names an Image. Ids are never reused.
+type ImageID int64
+
+// Image is a picture for a model.
+type Image struct {
+	Type string // such as image/png
+	Data []byte
+}
+
+// Images refers to the images of one message or result, whose ids follow each other.
+type Images struct {
+	First ImageID // zero if there are none, or if they are no longer shown
+	Count int
+}
+
+// Shown is how many of them a request holds.
+func (i Images) Shown() int {
+	if i.First == 0 {
+		return 0
+	}
+	return i.Count
+}
