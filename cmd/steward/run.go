@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"net"
 	"os"
 	"runtime/debug"
 	"time"
@@ -15,10 +16,12 @@ import (
 	"steward/bot"
 	"steward/cmd/internal/config"
 	"steward/harness"
+	"steward/harness/api"
 	"steward/harness/sandbox"
 	"steward/harness/schedule"
 	"steward/harness/secret"
 	"steward/harness/task"
+	"steward/harness/wait"
 	"steward/harness/worker"
 	"steward/store"
 )
@@ -33,6 +36,9 @@ func run(ctx context.Context, configFile string) error {
 	}
 	cfg, err := config.Load(configFile)
 	if err != nil {
+		return err
+	}
+	if err := cfg.CreateAPIToken(); err != nil {
 		return err
 	}
 	if os.Getenv("GOGC") == "" {
@@ -56,19 +62,31 @@ func serve(ctx context.Context, cfg *config.Config) (err error) {
 	if err != nil {
 		return err
 	}
+	var listener net.Listener
+	if cfg.API.Listen != "" {
+		if listener, err = api.Listen(cfg.API.Listen); err != nil {
+			return err
+		}
+	}
 	zerolog.Ctx(ctx).Info().Str("version", version).Str("data", cfg.DataDir).Str("sandbox", string(box.Mode())).Msg("Starting")
 
+	runs := api.NewRuns()
 	h := harness.New(db, cfg.HarnessOptions(),
 		tools(ctx, cfg, box),
 		task.New(),
 		worker.New(cfg.Workers),
+		wait.New(cfg.Runner(box)),
 		schedule.New(),
+		runs.Feature(),
 		schedule.Heartbeat(cfg.Workspace(), cfg.Heartbeat.Every),
 	)
 	b := bot.New(h, cfg.BotOptions())
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return h.Run(ctx) })
 	group.Go(func() error { return b.Run(ctx) })
+	if listener != nil {
+		group.Go(func() error { return apiServer(h, b, runs, cfg.API.Token).Serve(ctx, listener) })
+	}
 	return group.Wait()
 }
 
