@@ -38,11 +38,26 @@ type timerName struct {
 	key  int64
 }
 
+// firing is a call of a source's Fire.
+type firing struct {
+	sequence int64 // of its timer
+	cancel   context.CancelFunc
+}
+
+// cancelOutdated ends the firings whose timers have been set or cleared since, as nothing can come of them.
+func (h *Harness) cancelOutdated(underWay map[timerName]firing) {
+	for name, f := range underWay {
+		if t, err := h.store.Timer(name.kind, name.key); err == nil && t.Sequence != f.sequence {
+			f.cancel()
+		}
+	}
+}
+
 // serveTimers fires timers as they come due, until ctx ends.
 func (h *Harness) serveTimers(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
-	firing := map[timerName]bool{}
+	underWay := map[timerName]firing{}
 	fired := make(chan timerName, maxFiring)
 	for {
 		var alarm <-chan time.Time
@@ -56,16 +71,18 @@ func (h *Harness) serveTimers(ctx context.Context) {
 				alarm = time.After(min(wait, maxNap))
 				break
 			}
-			if name := (timerName{t.Kind, t.Key}); !firing[name] && len(firing) < maxFiring {
-				firing[name] = true
-				running.Go(func() { h.fire(ctx, t); fired <- name })
+			if name := (timerName{t.Kind, t.Key}); underWay[name].cancel == nil && len(underWay) < maxFiring {
+				ctx, cancel := context.WithCancel(ctx)
+				underWay[name] = firing{t.Sequence, cancel}
+				running.Go(func() { h.fire(ctx, t); cancel(); fired <- name })
 			}
 		}
 		select {
 		case <-alarm:
 		case <-h.timerSet:
+			h.cancelOutdated(underWay)
 		case name := <-fired:
-			delete(firing, name)
+			delete(underWay, name)
 		case <-ctx.Done():
 			return
 		}
@@ -75,7 +92,7 @@ func (h *Harness) serveTimers(ctx context.Context) {
 func (h *Harness) fire(ctx context.Context, t record.Timer) {
 	commit, err := h.fireSource(ctx, t)
 	if ctx.Err() != nil {
-		return // it fires again after the restart
+		return // it is outdated, or fires again after the restart
 	}
 	if err != nil {
 		zerolog.Ctx(ctx).Error().Err(err).Str("kind", string(t.Kind)).Int64("key", t.Key).Msg("A timer has failed; it will fire again")
