@@ -96,15 +96,19 @@ func begin(tx *harness.Tx, turn harness.Progress) error {
 	return w.save()
 }
 
-// step ends the wait of a task that is done or blocked before the turn that said so ends, when a queued check would begin.
 func step(tx *harness.Tx, turn harness.Progress) error {
-	w, err := ofTask(tx, turn.Task)
-	if w == nil || w.checkedBy(turn.Origin) {
+	switch w, err := ofTask(tx, turn.Task); {
+	case w == nil:
 		return err
+	case !w.checkedBy(turn.Origin): // as this turn ends, a queued check would already have begun
+		return w.heedCheckpoint(turn.ID)
+	case w.checkedIn() || w.Check.Unsaid != "": // it is not routine, so later turns need what it has found
+		return tx.KeepIfFollowedUp(turn.ID)
 	}
-	return w.heedCheckpoint(turn.ID)
+	return nil
 }
 
+// heedCheckpoint ends the wait if that turn has said that the task is done or blocked.
 func (w *wait) heedCheckpoint(turn record.TurnID) error {
 	if w.task.CheckedIn != turn || w.task.Checkpoint == record.Continue {
 		return nil

@@ -116,7 +116,7 @@ func (p proposal) commit(origin record.Origin, status string, found *finding) (t
 		err := p.settle()
 		return tool.Result{Text: strings.Join(append(lines, p.receipt()+" A notice in the room shows it. End this turn now."), "\n")}, err
 	case status != "" && !changed && (found == nil || found.notYet()):
-		return tool.Result{Text: p.receipt(), EndsTurn: true}, p.watchDeadline()
+		return tool.Result{Text: p.receipt() + " This check is over: say no more.", EndsTurn: true}, p.watchDeadline()
 	}
 	p.Check.Unsaid = p.renewalText(changed)
 	lines = append(lines, p.receipt()+" That was no routine renewal, so now end with a message that says where things stand. Call no more tools.")
@@ -129,7 +129,7 @@ func (w *wait) settle() error {
 	if w.Check.Turn != 0 {
 		err = w.watchDeadline()
 	} else {
-		err = errors.Join(w.tx.Withdraw(w.Task, kind), w.rest(w.Every))
+		err = errors.Join(w.withdraw(), w.rest(w.Every))
 	}
 	if err != nil {
 		return err

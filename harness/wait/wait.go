@@ -149,8 +149,19 @@ func (w *wait) expire() error {
 }
 
 func (w *wait) remove(how, message string) error {
-	return errors.Join(
-		w.tx.RemoveWait(w.ID), w.tx.SetTimer(kind, w.ID, time.Time{}), w.tx.Withdraw(w.Task, kind), w.showEnd(how), w.say(message))
+	return errors.Join(w.withdraw(), w.tx.RemoveWait(w.ID), w.tx.SetTimer(kind, w.ID, time.Time{}), w.showEnd(how), w.say(message))
+}
+
+// withdraw drops the wait's check if that is still queued.
+func (w *wait) withdraw() error {
+	if !w.checking() || w.Check.Turn != 0 {
+		return nil
+	}
+	if w.Probe.Command == "" { // nothing has been checked yet
+		w.Checks--
+	}
+	w.Check = store.Check{}
+	return w.tx.Withdraw(w.Task, kind)
 }
 
 func earlier(a, b time.Time) time.Time {

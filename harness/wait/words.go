@@ -60,8 +60,7 @@ func (w *wait) endedText(reason string) string {
 }
 
 func (w *wait) expiryText() string {
-	return fmt.Sprintf("Wait %d for %s has expired after %s, so I will not go on to %s.%s",
-		w.ID, quote(w.Condition), countChecks(w.Checks), quote(w.Next), latest(w.Wait))
+	return fmt.Sprintf("Wait %d for %s has expired, so I will not go on to %s.%s", w.ID, quote(w.Condition), quote(w.Next), latest(w.Wait))
 }
 
 func (w *wait) renewalText(changed bool) string {
