@@ -40,13 +40,14 @@ type Options struct {
 
 // Bot is one Matrix account that speaks for a harness.
 type Bot struct {
-	options     Options
-	harness     *harness.Harness
-	store       *store.Store
-	http        *http.Client
-	noticeRate  *rate.Limiter
-	keyPatience time.Duration // how long an encrypted message waits for its key
-	log         zerolog.Logger
+	options        Options
+	harness        *harness.Harness
+	store          *store.Store
+	http           *http.Client
+	noticeRate     *rate.Limiter
+	keyPatience    time.Duration // how long an encrypted message waits for its key
+	uploadPatience time.Duration // how long a failing upload holds up its room
+	log            zerolog.Logger
 
 	busy     busyRooms
 	session  atomic.Pointer[session]
@@ -62,10 +63,11 @@ func New(h *harness.Harness, options Options) *Bot {
 	transport.MaxIdleConnsPerHost = idleConnections
 	b := &Bot{
 		options: options, harness: h, store: h.Store(),
-		http:        &http.Client{Transport: transport, Timeout: slowRequestTimeout},
-		noticeRate:  rate.NewLimiter(rate.Every(cmp.Or(options.NoticeEvery, DefaultNoticeEvery)), noticeBurst),
-		keyPatience: 10 * time.Minute,
-		busy:        busyRooms{rooms: map[record.RoomKey]*spell{}},
+		http:           &http.Client{Transport: transport, Timeout: slowRequestTimeout},
+		noticeRate:     rate.NewLimiter(rate.Every(cmp.Or(options.NoticeEvery, DefaultNoticeEvery)), noticeBurst),
+		keyPatience:    10 * time.Minute,
+		uploadPatience: 2 * time.Minute,
+		busy:           busyRooms{rooms: map[record.RoomKey]*spell{}},
 	}
 	b.lastSync.Store(new(time.Time))
 	h.Listen(listener{b})

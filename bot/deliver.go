@@ -33,17 +33,24 @@ func (s *session) mark(d store.Delivery) string {
 	return fmt.Sprintf("%s-%d-%d", s.account.Origin, d.ID, d.Step)
 }
 
+// composer makes the content of a step's event. It is not called if an earlier attempt got through.
+type composer func(context.Context) (*event.MessageEventContent, error)
+
 // deliver makes one attempt at an output's next step, and commits the outcome if there is one: sent, or refused for good.
-func (c *courier) deliver(ctx context.Context, d store.Delivery,
-	compose func() (*event.MessageEventContent, error), done func(*store.Tx, record.EventID) error,
-) error {
+func (c *courier) deliver(ctx context.Context, d store.Delivery, compose composer, done func(*store.Tx, record.EventID) error) error {
 	if err := errors.Join(c.inTouch.Wait(ctx), ctx.Err()); err != nil {
 		return err
 	}
-	ctx, cancel := inFlight(ctx)
+	timeout := requestTimeout
+	if d.File.Name != "" {
+		timeout = slowRequestTimeout
+	}
+	ctx, cancel := inFlight(ctx, timeout)
 	defer cancel()
 	sent, err := c.sendOnce(ctx, c.mark(d), compose)
 	switch {
+	case errors.Is(err, errUploaded):
+		return nil
 	case refused(err) || errors.Is(err, errLeft):
 		c.log.Error().Err(err).Str("room", string(c.room.ID)).Int64("output", int64(d.ID)).Msg("A message cannot be delivered")
 		return c.store.Update(func(tx *store.Tx) error { return tx.RefuseOutput(d.ID) })
@@ -54,7 +61,7 @@ func (c *courier) deliver(ctx context.Context, d store.Delivery,
 }
 
 // sendOnce returns the event with a mark, which it sends unless an earlier attempt got through.
-func (c *courier) sendOnce(ctx context.Context, mark string, compose func() (*event.MessageEventContent, error)) (id.EventID, error) {
+func (c *courier) sendOnce(ctx context.Context, mark string, compose composer) (id.EventID, error) {
 	room, err := c.store.Room(c.room.Key)
 	if err != nil {
 		return "", err
@@ -70,7 +77,7 @@ func (c *courier) sendOnce(ctx context.Context, mark string, compose func() (*ev
 			return found, err
 		}
 	}
-	content, err := compose()
+	content, err := compose(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -111,8 +118,8 @@ func (c *courier) find(ctx context.Context, mark string) (id.EventID, error) {
 }
 
 // inFlight bounds one attempt, and lets it outlive ctx for a moment, so that a clean stop leaves no outcome unknown.
-func inFlight(ctx context.Context) (context.Context, context.CancelFunc) {
-	attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), requestTimeout)
+func inFlight(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(stopGrace, cancel) })
 	return attempt, func() {
 		stop()

@@ -4,3 +4,6 @@ import "time"
 
 // SetKeyPatience sets how long an encrypted message waits for its key. Call it before Run.
 func (b *Bot) SetKeyPatience(d time.Duration) { b.keyPatience = d }
+
+// SetUploadPatience sets how long a failing upload is tried again. Call it before a file is posted.
+func (b *Bot) SetUploadPatience(d time.Duration) { b.uploadPatience = d }

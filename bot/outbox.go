@@ -24,6 +24,7 @@ type courier struct {
 	room store.Room
 	// unsure is the mark of a step whose attempt had no known outcome.
 	unsure string
+	upload upload
 }
 
 // drain sends until next has nothing more. The room's output waits while the bot is about to join it.
@@ -59,8 +60,14 @@ func (s *session) sendMessages(ctx context.Context, key record.RoomKey) {
 			}
 		}
 		last := d.Step >= len(parts)-1
-		return c.deliver(ctx, d, func() (*event.MessageEventContent, error) {
-			return c.compose(d, parts[min(d.Step, len(parts)-1)], d.Step == 0)
+		if d.File.Name != "" {
+			last = d.Step >= len(parts) || strings.TrimSpace(d.Text) == ""
+		}
+		return c.deliver(ctx, d, func(ctx context.Context) (*event.MessageEventContent, error) {
+			if last && d.File.Name != "" {
+				return c.composeFile(ctx, d)
+			}
+			return c.address(d, bodyOf(d.Kind, parts[min(d.Step, len(parts)-1)]), d.Step == 0)
 		}, func(tx *store.Tx, sent record.EventID) error {
 			return errors.Join(tx.PartSent(d, last), tx.FollowedBy(key, sent))
 		})
@@ -80,11 +87,11 @@ func (s *session) sendNotices(ctx context.Context, key record.RoomKey) {
 			return err
 		}
 		edit := d.Shown != "" && d.Edits < maxEdits
-		return c.deliver(ctx, d, func() (*event.MessageEventContent, error) {
+		return c.deliver(ctx, d, func(context.Context) (*event.MessageEventContent, error) {
 			if edit {
 				return composeEdit(d), nil
 			}
-			return c.compose(d, firstPart(d.Text), true)
+			return c.address(d, bodyOf(d.Kind, firstPart(d.Text)), true)
 		}, func(tx *store.Tx, sent record.EventID) error {
 			if edit {
 				d.Edits++
@@ -110,9 +117,8 @@ func (c *courier) admitNotice(ctx context.Context) (d store.Delivery, err error)
 	return d, err
 }
 
-// compose makes the content of an output's event. Only the first of its events is a reply.
-func (c *courier) compose(d store.Delivery, part render.Part, first bool) (*event.MessageEventContent, error) {
-	content := bodyOf(d.Kind, part)
+// address adds an output's relations and mention to one of its events. Only the first of its events is a reply.
+func (c *courier) address(d store.Delivery, content *event.MessageEventContent, first bool) (*event.MessageEventContent, error) {
 	reply := first && d.ReplyTo != ""
 	if reply && c.room.LastEvent == d.ReplyTo {
 		direct, err := c.store.Direct(c.room.Key)

@@ -12,7 +12,7 @@ import (
 
 const (
 	requestTimeout     = time.Minute
-	slowRequestTimeout = 5 * time.Minute // a first sync, or a join over federation
+	slowRequestTimeout = 5 * time.Minute // a first sync, an upload, or a join over federation
 
 	firstRetry     = 200 * time.Millisecond
 	syncRetryLimit = 15 * time.Second

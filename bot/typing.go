@@ -85,7 +85,7 @@ func (s *session) showTyping(ctx context.Context, room record.RoomKey) {
 // setTyping lets the room's messages go first. A failure is not worth a second attempt, as typing ends by itself.
 func (s *session) setTyping(ctx context.Context, key record.RoomKey, on bool) {
 	s.messages.yieldTo(ctx, key)
-	ctx, cancel := inFlight(ctx)
+	ctx, cancel := inFlight(ctx, requestTimeout)
 	defer cancel()
 	room, err := s.store.RoomID(key)
 	if err == nil {

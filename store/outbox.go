@@ -1,13 +1,14 @@
 package store
 
 import (
+	"fmt"
 	"time"
 
 	"steward/store/record"
 )
 
 // Delivery is an output on its way. It is sent in steps of one event each:
-// the parts of a message, or the versions of a notice.
+// the parts of a message and then its file, or the versions of a notice.
 type Delivery struct {
 	ID record.OutputID
 	record.Output
@@ -19,11 +20,14 @@ type Delivery struct {
 	Edits  int            // of that event
 }
 
-const selectDelivery = `SELECT kind, room, thread, coalesce(marked, text), reply_to, asker, key,
+const selectDelivery = `SELECT kind, room, thread, coalesce(marked, text), reply_to, asker, key, file, type, width, height,
 	id, step, marked IS NOT NULL, shown, edits FROM outputs `
 
 func outputColumns(o *record.Output) []any {
-	return []any{&o.Kind, &o.Address.Room, &o.Address.Thread, &o.Text, &o.ReplyTo, &o.Asker, &o.Key}
+	return []any{
+		&o.Kind, &o.Address.Room, &o.Address.Thread, &o.Text, &o.ReplyTo, &o.Asker, &o.Key,
+		&o.File.Name, &o.File.Type, &o.File.Width, &o.File.Height,
+	}
 }
 
 func deliveryColumns(d *Delivery) []any {
@@ -32,14 +36,28 @@ func deliveryColumns(d *Delivery) []any {
 
 // AddOutput puts an output in the outbox. A notice under a used key takes the place of the older text.
 func (tx *Tx) AddOutput(o record.Output) error {
-	return tx.exec(`INSERT INTO outputs (kind, room, thread, text, reply_to, asker, key) VALUES (?, ?, ?, ?, ?, ?, ?)
+	if len(o.File.Data) > record.MaxFileBytes {
+		return fmt.Errorf("the file %q is over the limit of %d MB", o.File.Name, record.MaxFileBytes/1_000_000)
+	}
+	err := tx.exec(`INSERT INTO outputs (kind, room, thread, text, reply_to, asker, key, file, type, width, height)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (room, key) WHERE kind = 'notice' AND key != ''
 		DO UPDATE SET text = excluded.text, state = 'unsent' WHERE text != excluded.text`, outputColumns(&o)...)
+	if err != nil || o.File.Name == "" {
+		return err
+	}
+	return tx.exec(`INSERT INTO output_files (output, data) VALUES (last_insert_rowid(), ?)`, []byte(o.File.Data))
+}
+
+// FileData returns the bytes of an output's file, or ErrNotFound once the output is sent or refused.
+func (r Reader) FileData(id record.OutputID) ([]byte, error) {
+	return one(r, itself[[]byte], `SELECT data FROM output_files WHERE output = ?`, id)
 }
 
 // Outputs returns all that was posted for a room, sent or not, oldest first. A notice comes once, with its latest text.
 func (r Reader) Outputs(room record.RoomKey) ([]record.Output, error) {
-	return all(r, outputColumns, `SELECT kind, room, thread, text, reply_to, asker, key FROM outputs WHERE room = ? ORDER BY id`, room)
+	return all(r, outputColumns, `SELECT kind, room, thread, text, reply_to, asker, key, file, type, width, height
+		FROM outputs WHERE room = ? ORDER BY id`, room)
 }
 
 // Unsent counts the outputs that wait to be sent.

@@ -30,6 +30,8 @@ type Message struct {
 	Thread    id.EventID // the thread's root
 	Edits     int
 	Encrypted bool // on the wire, and so were its edits
+
+	content *event.MessageEventContent // set only if it has a file
 }
 
 func (m Message) String() string { return fmt.Sprintf("%s %s: %q", m.ID, m.Sender, m.Body) }
@@ -93,6 +95,9 @@ func (v View) index(message id.EventID) int {
 
 func (m *Message) show(content *event.MessageEventContent) {
 	m.Type, m.Body, m.HTML, m.Mentions = content.MsgType, content.Body, content.FormattedBody, nil
+	if content.Info != nil {
+		m.content = content
+	}
 	if content.Mentions != nil {
 		m.Mentions = content.Mentions.UserIDs
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 
+	"maunium.net/go/mautrix/crypto/attachment"
 	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/id"
 
@@ -36,4 +37,11 @@ type Machine interface {
 	RequestKey(sealed *event.Event)
 	// Encrypt seals a message for the room's present members, sending them a new key first if need be.
 	Encrypt(ctx context.Context, room store.Room, content *event.MessageEventContent) (*event.EncryptedEventContent, error)
+}
+
+// SealFile encrypts data in place, with a key of its own, and returns what opens it. The caller adds the URL.
+func SealFile(data []byte) *event.EncryptedFileInfo {
+	file := attachment.NewEncryptedFile()
+	file.EncryptInPlace(data)
+	return &event.EncryptedFileInfo{EncryptedFile: *file}
 }

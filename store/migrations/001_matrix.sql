@@ -65,6 +65,10 @@ CREATE TABLE outputs (
     reply_to TEXT NOT NULL,
     asker    TEXT NOT NULL,
     key      TEXT NOT NULL,
+    file     TEXT NOT NULL CHECK (file = '' OR kind != 'notice'), -- its name, if there is one
+    type     TEXT NOT NULL,
+    width    INTEGER NOT NULL,
+    height   INTEGER NOT NULL,
     state    TEXT NOT NULL DEFAULT 'unsent' CHECK (state IN ('unsent', 'sent', 'refused')),
     step     INTEGER NOT NULL DEFAULT 0,
     -- The rest is for notices.
@@ -75,3 +79,13 @@ CREATE TABLE outputs (
 ) STRICT;
 CREATE INDEX outputs_unsent ON outputs (room) WHERE state = 'unsent';
 CREATE UNIQUE INDEX outputs_by_key ON outputs (room, key) WHERE kind = 'notice' AND key != '';
+
+-- The bytes of the files that are still to be sent.
+CREATE TABLE output_files (
+    output INTEGER PRIMARY KEY REFERENCES outputs ON DELETE CASCADE,
+    data   BLOB NOT NULL
+) STRICT;
+CREATE TRIGGER drop_output_file AFTER UPDATE OF state ON outputs WHEN new.file != '' AND new.state != 'unsent'
+BEGIN
+    DELETE FROM output_files WHERE output = new.id;
+END;

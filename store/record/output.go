@@ -24,7 +24,7 @@ type Output struct {
 	Asker   UserID  // who sent that message. A Message that answers none mentions them all the same
 	// Key names a Notice within its room. Posting under a used key edits that notice, unless the text is the same.
 	Key string
-	// File makes a Message or a Remark one event that carries it, with Text, if any, as its caption.
+	// File follows the Text, if there is any, as an event of its own. A Notice has none.
 	File File
 }
 

@@ -1,0 +1,111 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"maunium.net/go/mautrix"
+	"maunium.net/go/mautrix/event"
+
+	"steward/bot/e2ee"
+	"steward/bot/render"
+	"steward/harness"
+	"steward/store"
+	"steward/store/record"
+)
+
+const anyBytes = "application/octet-stream"
+
+var (
+	// errUploaded has the attempt begin again at once, since the room's members or its encryption may have changed
+	// while the bytes were on their way.
+	errUploaded = errors.New("the upload has ended")
+	errTooLarge = errors.New("the file is over the homeserver's limit")
+)
+
+// upload is how far the file of one output has come. After a restart it begins again, which leaves at worst
+// a copy on the server that no event points to.
+type upload struct {
+	output    record.OutputID
+	encrypted bool
+	failing   time.Time                  // since when
+	content   *event.MessageEventContent // set once it has ended: the file, or why there is none
+}
+
+// composeFile makes the content of the event that carries an output's file.
+func (c *courier) composeFile(ctx context.Context, d store.Delivery) (*event.MessageEventContent, error) {
+	u, encrypted := &c.upload, c.room.Encryption != ""
+	if u.output != d.ID || u.encrypted != encrypted {
+		*u = upload{output: d.ID, encrypted: encrypted}
+	}
+	if u.content != nil {
+		content := *u.content
+		content.Mentions = &event.Mentions{}
+		return c.address(d, &content, d.Step == 0)
+	}
+	content, err := c.putFile(ctx, d, encrypted)
+	why := "the homeserver's uploads do not work"
+	switch code := status(err); {
+	case err == nil:
+		u.content = content
+		return nil, errUploaded
+	case errors.Is(err, errTooLarge) || code == http.StatusRequestEntityTooLarge:
+		why = "it is larger than the homeserver allows"
+	case refused(err):
+		why = "the homeserver refuses it"
+	case code == http.StatusTooManyRequests || loggedOut(err):
+		return nil, err
+	case u.failing.IsZero() || time.Since(u.failing) < c.uploadPatience:
+		// Uploads can be broken while all else works, so unlike a send this is not tried for ever.
+		u.failing = cmp.Or(u.failing, time.Now())
+		return nil, err
+	}
+	c.log.Error().Int("status", status(err)).Int64("output", int64(d.ID)).Msg("A file cannot be sent: " + why)
+	u.content = bodyOf(record.Remark, firstPart(fmt.Sprintf("The file %s could not be sent: %s.", harness.Quote(d.File.Name), why)))
+	return nil, errUploaded
+}
+
+// putFile uploads a file. Of an encrypted one, the server learns only the size.
+// The name is only in the event: in the upload's URL it would reach the log.
+func (c *courier) putFile(ctx context.Context, d store.Delivery, encrypted bool) (*event.MessageEventContent, error) {
+	data, err := c.store.FileData(d.ID)
+	if err != nil {
+		return nil, err
+	}
+	// A server may just hang up on a body that is too large. One that names no limit is simply tried.
+	if limits, err := c.client.GetMediaConfig(ctx); err == nil && limits != nil && limits.UploadSize > 0 && int64(len(data)) > limits.UploadSize {
+		return nil, errTooLarge
+	}
+	content := describeFile(d.File, len(data))
+	request := mautrix.ReqUploadMedia{ContentBytes: data, ContentType: content.Info.MimeType}
+	if encrypted {
+		content.File, request.ContentType = e2ee.SealFile(data), anyBytes
+	}
+	stored, err := c.client.UploadMedia(ctx, request)
+	switch {
+	case err != nil:
+		return nil, err
+	case stored.ContentURI.IsEmpty():
+		return nil, errMalformed
+	case encrypted:
+		content.File.URL = stored.ContentURI.CUString()
+	default:
+		content.URL = stored.ContentURI.CUString()
+	}
+	return content, nil
+}
+
+func describeFile(file record.File, size int) *event.MessageEventContent {
+	content := bodyOf(record.Message, render.Part{Text: file.Name})
+	content.MsgType, content.FileName = event.MsgFile, file.Name
+	content.Info = &event.FileInfo{MimeType: cmp.Or(file.Type, anyBytes), Size: size, Width: file.Width, Height: file.Height}
+	if strings.HasPrefix(file.Type, "image/") && file.Width > 0 {
+		content.MsgType = event.MsgImage
+	}
+	return content
+}
