@@ -122,7 +122,7 @@ linters:
         harness:
           list-mode: lax
           files: ["${config-path}/harness/**", "!$test", "!${config-path}/harness/harnesstest/**"]
-          allow: [steward/harness/night/gate$, steward/harness/night/forge$, steward/harness/night/vault$]
+          allow: [steward/harness/night/chart$, steward/harness/night/gate$, steward/harness/night/forge$, steward/harness/night/vault$]
           deny:
             - {pkg: steward/bot, desc: the harness knows nothing of Matrix}
             - {pkg: steward/harness/api, desc: &feature "only cmd imports a feature"}

@@ -23,6 +23,7 @@ const usage = `Usage: steward COMMAND [--config FILE]
 
   run       serve until stopped
   ask       put a prompt to the running Steward: ask [--room ROOM] [--model MODEL] "PROMPT"
+  gate      measure whether a folder is better than another: gate BASE CANDIDATE
   version   print the version
 
 The config file is config.yaml, unless --config names another.
@@ -39,6 +40,8 @@ func main() {
 	case errors.Is(err, errUsage):
 		fmt.Fprintf(os.Stderr, "steward: %v\n\n%s", err, usage)
 		os.Exit(2)
+	case errors.Is(err, errUnverified):
+		os.Exit(1) // in silence, so that the verdict stays the last line
 	case err != nil:
 		fmt.Fprintln(os.Stderr, "steward:", err)
 		os.Exit(1)
@@ -66,6 +69,8 @@ func dispatch(ctx context.Context, args []string) error {
 		return ask(ctx, *configFile, req)
 	case req != api.Request{}:
 		return fmt.Errorf("%w: only ask takes --room and --model", errUsage)
+	case len(words) > 0 && words[0] == "gate":
+		return gateFolders(ctx, *configFile, words[1:], os.Stdout)
 	case command == "run":
 		return run(ctx, *configFile)
 	case command == "version" || *showVersion:

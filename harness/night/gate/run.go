@@ -25,7 +25,7 @@ func (g Gate) Score(ctx context.Context, tree Tree) (float64, error) {
 	}
 	defer cleanup()
 	options := g.Sandbox
-	options.Workspace, options.Home, options.Read = workdir, home, slices.Concat(options.Read, g.outside())
+	options.Workspace, options.Home, options.Read = workdir, home, slices.Concat(options.Read, g.Outside())
 	box, err := sandbox.New(options)
 	if err != nil {
 		return 0, err
@@ -67,9 +67,9 @@ func lastLine(text string) string {
 	return text[strings.LastIndexAny(text, "\r\n")+1:]
 }
 
-// outside lists what the command names by an absolute path. A folder counts only as a whole argument,
+// Outside lists what the command names by an absolute path. A folder counts only as a whole argument,
 // since in a script a slash may be a division.
-func (o Options) outside() (paths []string) {
+func (o Options) Outside() (paths []string) {
 	for _, word := range slices.Concat(o.Command, o.words()) {
 		top, _, _ := strings.Cut(strings.TrimPrefix(filepath.Clean(word), "/"), "/")
 		if !filepath.IsAbs(word) || slices.Contains([]string{"", "dev", "proc", "sys"}, top) {

@@ -42,9 +42,9 @@ type Base struct {
 // Past a limit it fails with ErrRefused. Unchanged files give the same commit.
 func (v *Vault) Base(ctx context.Context) (Base, error) {
 	if v.options.Repo == "" {
-		return v.snapshot(ctx, workspaceLimits, outsideNight)
+		return v.snapshot(ctx, v.live(), workspaceLimits, outsideNight)
 	} else if v.repoConfig() == "" {
-		return v.snapshot(ctx, folderLimits, func(string, fs.FileInfo) bool { return false })
+		return v.Snapshot(ctx, v.live())
 	}
 	var base Base
 	remote, err := v.remote(ctx)
@@ -95,16 +95,21 @@ func outsideNight(name string, info fs.FileInfo) bool {
 	return strings.HasPrefix(name, ".") || !info.Mode().IsRegular() || info.Size() > maxTopLevelFile
 }
 
-func (v *Vault) snapshot(ctx context.Context, l limits, skip func(string, fs.FileInfo) bool) (Base, error) {
+// Snapshot takes everything in a folder but .git, as it is now, within Base's limits for a plain folder.
+func (v *Vault) Snapshot(ctx context.Context, dir string) (Base, error) {
+	return v.snapshot(ctx, dir, folderLimits, func(string, fs.FileInfo) bool { return false })
+}
+
+func (v *Vault) snapshot(ctx context.Context, dir string, l limits, skip func(string, fs.FileInfo) bool) (Base, error) {
 	if err := v.open(ctx); err != nil {
 		return Base{}, err
 	}
-	root, err := os.OpenRoot(v.live())
+	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return Base{}, fmt.Errorf("cannot read the folder that the night works on: %w", err)
 	}
 	defer root.Close()
-	if within(v.options.Dir, v.live()) {
+	if within(v.options.Dir, dir) {
 		return Base{}, refusal("night.repo holds Steward's data folder: name a folder that does not")
 	}
 	files, err := walk(ctx, root, skip)
