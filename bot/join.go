@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/rs/zerolog"
 	"maunium.net/go/mautrix/id"
 
 	"steward/harness"
@@ -37,20 +38,38 @@ func (s *session) joinHome(ctx context.Context) {
 		if s.options.HomeRoom == "" {
 			return s.setHome("")
 		}
-		joined, err := s.client.JoinRoom(ctx, s.options.HomeRoom, nil)
+		room, err := s.join(ctx, s.options.HomeRoom)
 		switch {
 		case refused(err): // The room that was home at the last start must not stand in for this one.
 			return errors.Join(err, s.setHome(""))
 		case err != nil:
 			return err
-		case joined == nil || joined.RoomID == "":
-			return errMalformed
 		}
-		return s.setHome(record.RoomID(joined.RoomID))
+		return s.setHome(room)
 	}, func(err error) {
 		s.log.Warn().Err(err).Str("home_room", s.options.HomeRoom).
 			Msg("Cannot join home_room: check that it exists, and invite the bot to it; trying again")
 	})
+}
+
+// Join joins a room by its id or alias, unless the bot is in it, and returns its id.
+func (b *Bot) Join(ctx context.Context, name string) (record.RoomID, error) {
+	s := b.session.Load()
+	if s == nil {
+		return "", errors.New("the bot is not logged in")
+	}
+	return s.join(zerolog.Nop().WithContext(ctx), name)
+}
+
+func (s *session) join(ctx context.Context, name string) (record.RoomID, error) {
+	joined, err := s.client.JoinRoom(ctx, name, nil)
+	switch {
+	case err != nil:
+		return "", err
+	case joined == nil || joined.RoomID == "":
+		return "", errMalformed
+	}
+	return record.RoomID(joined.RoomID), nil
 }
 
 func (s *session) setHome(room record.RoomID) error {

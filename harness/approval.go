@@ -47,8 +47,10 @@ func (tx *Tx) requestApproval(id record.ConversationID, call record.Call, task r
 	if err != nil {
 		return err
 	}
-	_, err = tx.decide(id, core.Held{Call: call.ID})
-	return err
+	if _, err := tx.decide(id, core.Held{Call: call.ID}); err != nil {
+		return err
+	}
+	return notify(tx, task, func(f Feature) Hook[record.Task] { return f.Held })
 }
 
 func expireApproval(_ context.Context, timer record.Timer) (func(*Tx) error, error) {

@@ -133,6 +133,11 @@ func (a attempt) settle(ctx context.Context, commit Commit, failure error) {
 		if err != nil {
 			return err
 		}
+		if a.offer.Run != nil { // so the name is not one that the model made up
+			if err := tx.CallEnded(a.call.ID, tx.Now, result.Failed); err != nil {
+				return err
+			}
+		}
 		_, err = tx.decide(a.conversation.ID, core.Settled{
 			Call: a.call.ID, Text: text, Images: images, Failed: result.Failed, EndsTurn: result.EndsTurn,
 		})

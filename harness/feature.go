@@ -14,13 +14,14 @@ type Feature struct {
 	Sources  map[record.Kind]Source
 	// Attach is given the harness as it is made, for slow work that must read rows before it begins.
 	Attach func(*Harness)
-	// Configure runs at the start and after Reconfigure, to bring the feature's timers in line with its settings.
+	// Configure runs at the start, after Reconfigure and when the home room changes, to bring the feature's timers in line with its settings.
 	Configure func(*Tx) error
 
 	// These hooks are called for the work of every feature, in the transaction that it happens in.
 	Begin   Hook[Progress]    // a turn is about to make its first model call, which stopping its task prevents
 	Step    Hook[Progress]    // it is about to make a later one
 	End     Hook[Progress]    // it has ended. One that was cancelled in the queue ends without a Begin
+	Held    Hook[record.Task] // a call of a task has begun to wait for an approval
 	Idle    Hook[record.Task] // a task that was not stopped has no work, worker or wait left
 	Stopped Hook[record.Task] // a task has been stopped, and its turns and inputs have been cancelled
 

@@ -26,7 +26,7 @@ const (
 type Offer struct {
 	Spec   model.Tool
 	To     Audience
-	Scopes []record.Scope // the conversations that have it; none means all
+	Scopes []record.Scope // the conversations that have it; none means all, but the night's only if it is for Everyone
 	// Needs says what an admin must approve before this call, if anything. It is optional, and must be quick.
 	Needs func(*Tx, tool.Call) (*record.Need, error)
 	// Run does the slow part of a call that the guard has allowed. The model reads an error as the call's result.
@@ -61,8 +61,16 @@ func InTx[A any](run func(*Tx, tool.Call, A) (tool.Result, error)) func(context.
 func (r registry) offered(place record.Place, options *Options) []Offer {
 	return slices.DeleteFunc(slices.Clone(r.tools), func(o Offer) bool {
 		forUsers := o.To == Everyone || o.To == Listed && slices.Contains(options.UserTools, o.Spec.Name)
-		return place.Rights != record.Admin && !forUsers || len(o.Scopes) > 0 && !slices.Contains(o.Scopes, place.Scope)
+		return place.Rights != record.Admin && !forUsers || !o.reaches(place.Scope)
 	})
+}
+
+// reaches keeps a tool that was not made for the night out of it, since an experiment must touch nothing but its copy.
+func (o Offer) reaches(scope record.Scope) bool {
+	if len(o.Scopes) > 0 {
+		return slices.Contains(o.Scopes, scope)
+	}
+	return scope != record.NightScope || o.To == Everyone
 }
 
 func specs(offers []Offer) []model.Tool {

@@ -58,20 +58,6 @@ func (tx *Tx) Post(output record.Output) error {
 	return tx.AddOutput(output)
 }
 
-// SetHomeRoom names the room for work that nobody asked for. Zero means that there is none.
-func (tx *Tx) SetHomeRoom(room record.RoomKey) error {
-	return tx.ChangeSettings(func(s *store.Settings) { s.HomeRoom = room })
-}
-
-// forgetOldHome keeps work that is due at the start out of a room that is no longer the configured one.
-func forgetOldHome(tx *Tx) error {
-	return tx.ChangeSettings(func(s *store.Settings) {
-		if s.HomeName != tx.Options.HomeRoom {
-			s.HomeRoom, s.HomeName = 0, tx.Options.HomeRoom
-		}
-	})
-}
-
 // After has act run once the transaction is committed, in the order of the commits. It must not block.
 func (tx *Tx) After(act func()) { tx.effects = append(tx.effects, act) }
 

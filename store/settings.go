@@ -10,17 +10,18 @@ import (
 type Settings struct {
 	HomeRoom     record.RoomKey // zero for none
 	HomeName     string         // the configured one that HomeRoom was found under
+	ChosenHome   record.RoomKey // with !home; it counts only while none is configured
 	HeartbeatOff bool
 	Paused       bool // all background work
 }
 
 func settingsColumns(s *Settings) []any {
-	return []any{&s.HomeRoom, &s.HomeName, &s.HeartbeatOff, &s.Paused}
+	return []any{&s.HomeRoom, &s.HomeName, &s.ChosenHome, &s.HeartbeatOff, &s.Paused}
 }
 
 // Settings returns the settings.
 func (r Reader) Settings() (Settings, error) {
-	return one(r, settingsColumns, `SELECT home_room, home_name, heartbeat_off, paused FROM settings`)
+	return one(r, settingsColumns, `SELECT home_room, home_name, chosen_home, heartbeat_off, paused FROM settings`)
 }
 
 // ChangeSettings stores what change makes of the settings.
@@ -30,7 +31,7 @@ func (tx *Tx) ChangeSettings(change func(*Settings)) error {
 		return err
 	}
 	change(&s)
-	return tx.exec(`UPDATE settings SET home_room = ?, home_name = ?, heartbeat_off = ?, paused = ?`, settingsColumns(&s)...)
+	return tx.exec(`UPDATE settings SET home_room = ?, home_name = ?, chosen_home = ?, heartbeat_off = ?, paused = ?`, settingsColumns(&s)...)
 }
 
 // Mode returns the busy mode that was chosen for a room, or "" if none was.

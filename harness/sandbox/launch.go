@@ -25,6 +25,7 @@ type plan struct {
 	Env      []string
 	Dir      string
 	Network  bool
+	Nice     bool
 	HostTemp string // where a temporary folder can be made
 }
 
@@ -33,7 +34,7 @@ type plan struct {
 func (s *Sandbox) launch(ctx context.Context, k kernel, command Command) (int, error) {
 	p := plan{
 		kernel: k, Reach: s.reach, Argv: command.Argv, Env: slices.Concat(s.env, command.Env),
-		Dir: command.Dir, Network: command.Network, HostTemp: absolute(os.TempDir()),
+		Dir: command.Dir, Network: command.Network, Nice: s.nice, HostTemp: absolute(os.TempDir()),
 	}
 	if !filepath.IsAbs(p.Dir) {
 		p.Dir = filepath.Join(s.workspace, p.Dir)

@@ -43,6 +43,7 @@ type Options struct {
 	Read      []string // more files and folders to read and run
 	Hidden    []string // unreadable wherever they lie; Workspace, Home and Read may name folders inside them
 	Env       []string // NAME=value, for every command
+	Nice      bool     // commands get only the processor time that others leave
 	Off       bool     // confine nothing
 }
 
@@ -63,6 +64,7 @@ type Sandbox struct {
 	reach      reach
 	kernel     kernel
 	unconfined string
+	nice       bool
 }
 
 // kernel is what this system offers.
@@ -84,7 +86,7 @@ func New(options Options) (*Sandbox, error) {
 	if err := giveGitIdentity(home); err != nil {
 		return nil, fmt.Errorf("cannot write in the sandbox's home folder: %w", err)
 	}
-	s := &Sandbox{workspace: workspace, env: slices.Concat(cleanEnv(home), options.Env), kernel: kernel{Mode: None}}
+	s := &Sandbox{workspace: workspace, env: slices.Concat(cleanEnv(home), options.Env), kernel: kernel{Mode: None}, nice: options.Nice}
 	if options.Off {
 		return s, nil
 	}

@@ -17,6 +17,7 @@ import (
 const (
 	supervisorName = "steward-sandbox"
 	complaintsFD   = 3
+	nicest         = 19
 	signalled      = 128 // plus the signal's number, as in a shell
 )
 
@@ -92,6 +93,9 @@ func (p plan) start(temp string) (pid int, err error) {
 	started := make(chan error)
 	go func() {
 		runtime.LockOSThread()
+		if p.Nice {
+			_ = syscall.Setpriority(syscall.PRIO_PROCESS, 0, nicest) // No command is worth failing for it.
+		}
 		err := p.confineThread(temp)
 		if err == nil {
 			err = command.Start()

@@ -12,31 +12,6 @@ import (
 
 const day = 24 * time.Hour
 
-// A wall time is what a clock shows, written as UTC so that it knows no clock changes. Calendars are stepped through in
-// wall time, and only the result is placed in the zone.
-
-// wallOf returns what the clock shows at t, in t's location.
-func wallOf(t time.Time) time.Time {
-	_, offset := t.Zone()
-	return t.UTC().Add(time.Duration(offset) * time.Second)
-}
-
-// instantOf returns when a zone's clock first shows a wall time, or else when it jumps over it.
-func instantOf(wall time.Time, zone *time.Location) time.Time {
-	byOffsetAt := func(t time.Time) time.Time {
-		_, offset := t.In(zone).Zone()
-		return wall.Add(-time.Duration(offset) * time.Second).In(zone)
-	}
-	before, after := byOffsetAt(wall.Add(-day)), byOffsetAt(wall.Add(day))
-	for _, t := range []time.Time{before, after} {
-		if wallOf(t).Equal(wall) {
-			return t
-		}
-	}
-	jump, _ := before.ZoneBounds()
-	return jump
-}
-
 // nextCron returns the first run of a cron expression after now, in now's location.
 func nextCron(expression string, now time.Time) (time.Time, error) {
 	const (
@@ -52,8 +27,8 @@ func nextCron(expression string, now time.Time) (time.Time, error) {
 	if spec, ok := parsed.(*cron.SpecSchedule); !ok || spec.Location != time.Local {
 		return time.Time{}, errors.New("a cron expression cannot name a timezone or an interval; give its five fields, or use `every`")
 	}
-	for wall := parsed.Next(wallOf(now)); !wall.IsZero(); wall = parsed.Next(wall) {
-		if t := instantOf(wall, now.Location()); t.After(now) { // it is not, during the second pass of a repeated hour
+	for wall := parsed.Next(harness.WallOf(now)); !wall.IsZero(); wall = parsed.Next(wall) {
+		if t := harness.InstantOf(wall, now.Location()); t.After(now) { // it is not, during the second pass of a repeated hour
 			return t, nil
 		}
 	}

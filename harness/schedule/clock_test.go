@@ -8,6 +8,8 @@ import (
 	_ "time/tzdata" // for machines that have no time zones
 
 	"github.com/stretchr/testify/require"
+
+	"steward/harness"
 )
 
 const stamp = "2006-01-02 15:04 -0700"
@@ -66,9 +68,9 @@ func TestCronAgreesWithWatchingTheClock(t *testing.T) {
 		}
 
 		last := change.Add(-day)
-		for now, furthest := last, wallOf(last); now.Before(change.Add(2 * day)); now = now.Add(time.Minute) {
+		for now, furthest := last, harness.WallOf(last); now.Before(change.Add(2 * day)); now = now.Add(time.Minute) {
 			runs := false
-			for furthest.Before(wallOf(now)) {
+			for furthest.Before(harness.WallOf(now)) {
 				furthest = furthest.Add(time.Minute)
 				runs = runs || matches(furthest)
 			}

@@ -115,10 +115,9 @@ func (h heartbeat) obstacle(tx *harness.Tx) (string, error) {
 
 // look returns where a beat with this prompt would go, and what is in its way.
 func look(tx *harness.Tx, prompt string, unreadable error) (home record.Address, obstacle string, err error) {
-	settings, err := tx.Settings()
-	switch home.Room = settings.HomeRoom; {
+	switch home.Room, err = tx.Home(); {
 	case err != nil || home.Room == 0:
-		return home, "there is no home room (set `home_room`)", err
+		return home, "there is no home room (set `home_room`, or use `!home`)", err
 	case unreadable != nil:
 		return home, unreadable.Error(), nil
 	case prompt == "":

@@ -199,7 +199,7 @@ func followTimezone(tx *harness.Tx) error {
 		switch s.Zone = zone.String(); {
 		case !s.Due.After(tx.Now):
 		case s.Cron == "":
-			s.Due = instantOf(s.Wall.UTC(), zone)
+			s.Due = harness.InstantOf(s.Wall.UTC(), zone)
 		default:
 			if due, err := nextCron(s.Cron, tx.Now); err == nil { // if not, its next run is its last
 				s.Due = due

@@ -61,7 +61,7 @@ func applyAt(s *store.Schedule, text string, now time.Time) (err error) {
 		return nil
 	}
 	parts := atPattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text)))
-	date, named := wallOf(now).Truncate(day), parts[1]
+	date, named := harness.WallOf(now).Truncate(day), parts[1]
 	clock, err := parseClock(parts[2])
 	if err != nil {
 		return fmt.Errorf("%s is not a time such as `09:00` or `2027-03-01 09:00`", harness.Quote(text))
@@ -71,7 +71,7 @@ func applyAt(s *store.Schedule, text string, now time.Time) (err error) {
 	case "tomorrow":
 		date = date.Add(day)
 	case "":
-		if !instantOf(date.Add(clock), now.Location()).After(now) {
+		if !harness.InstantOf(date.Add(clock), now.Location()).After(now) {
 			date = date.Add(day)
 		}
 	default:
@@ -80,7 +80,7 @@ func applyAt(s *store.Schedule, text string, now time.Time) (err error) {
 		}
 	}
 	s.Wall, s.Zone = date.Add(clock), now.Location().String()
-	s.Due = instantOf(s.Wall, now.Location())
+	s.Due = harness.InstantOf(s.Wall, now.Location())
 	return nil
 }
 

@@ -5,6 +5,7 @@ CREATE TABLE settings (
     only          INTEGER PRIMARY KEY CHECK (only = 1),
     home_room     INTEGER NOT NULL DEFAULT 0,
     home_name     TEXT NOT NULL DEFAULT '',
+    chosen_home   INTEGER NOT NULL DEFAULT 0,
     heartbeat_off INTEGER NOT NULL DEFAULT FALSE,
     paused        INTEGER NOT NULL DEFAULT FALSE
 ) STRICT;

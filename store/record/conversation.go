@@ -18,6 +18,7 @@ type Scope string
 const (
 	RoomScope   Scope = ""       // the people's in a room or thread
 	WorkerScope Scope = "worker" // one worker's
+	NightScope  Scope = "night"  // that of one turn of the night shift
 	RunScope    Scope = "run"    // that of one API run with no room
 )
 

@@ -1,0 +1,59 @@
+package harness
+
+import (
+	"cmp"
+	"strings"
+
+	"steward/store"
+	"steward/store/record"
+)
+
+// Home returns the room for work that nobody asked for, or zero. A configured room that is out of reach has no stand-in.
+func (tx *Tx) Home() (record.RoomKey, error) {
+	settings, err := tx.Settings()
+	if tx.Options.HomeRoom != "" {
+		return settings.HomeRoom, err
+	}
+	return cmp.Or(settings.HomeRoom, settings.ChosenHome), err
+}
+
+// SetHomeRoom says which room the configured home room is. Zero means that there is none.
+func (tx *Tx) SetHomeRoom(room record.RoomKey) error {
+	return tx.moveHome(func(s *store.Settings) { s.HomeRoom = room })
+}
+
+func (tx *Tx) moveHome(change func(*store.Settings)) error {
+	before, err := tx.Home()
+	if err != nil {
+		return err
+	}
+	if err := tx.ChangeSettings(change); err != nil {
+		return err
+	}
+	if after, err := tx.Home(); err != nil || after == before {
+		return err
+	}
+	return tx.h.features.configure(tx)
+}
+
+// forgetOldHome keeps work that is due at the start out of a room that is no longer the configured one.
+func forgetOldHome(tx *Tx) error {
+	return tx.ChangeSettings(func(s *store.Settings) {
+		if s.HomeName != tx.Options.HomeRoom {
+			s.HomeRoom, s.HomeName = 0, tx.Options.HomeRoom
+		}
+	})
+}
+
+func chooseHome(tx *Tx, call Invocation) (string, error) {
+	room, reply := call.Place.Room, "This is now the home room, for the heartbeat and the night shift's reports."
+	switch {
+	case tx.Options.HomeRoom != "":
+		return "The config names the home room, " + Quote(tx.Options.HomeRoom) + ". Change `home_room`, or take it out to use `!home`.", nil
+	case strings.EqualFold(call.Args, "off"):
+		room, reply = 0, "There is now no home room."
+	case call.Args != "":
+		return "Use `!home` in the room that is to be home, or `!home off`.", nil
+	}
+	return reply, tx.moveHome(func(s *store.Settings) { s.ChosenHome = room })
+}
