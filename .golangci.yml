@@ -83,10 +83,11 @@ linters:
             - {pkg: github.com/mattn/go-sqlite3, desc: all SQL is in store}
         shipped:
           list-mode: lax
-          files: [$all, "!$test", "!${config-path}/cmd/lab/**", "!${config-path}/bot/bottest/**", "!${config-path}/harness/harnesstest/**"]
+          files: [$all, "!$test", "!${config-path}/cmd/lab/**", "!${config-path}/bot/bottest/**", "!${config-path}/harness/harnesstest/**", "!${config-path}/harness/night/forge/forgetest/**"]
           deny:
             - {pkg: steward/bot/bottest, desc: it is for tests and cmd/lab}
             - {pkg: steward/harness/harnesstest, desc: it is for tests and cmd/lab}
+            - {pkg: steward/harness/night/forge/forgetest, desc: it is for tests}
         store:
           list-mode: lax
           files: ["${config-path}/store/**", "!$test"]
@@ -121,7 +122,7 @@ linters:
             - unicode
         harness:
           list-mode: lax
-          files: ["${config-path}/harness/**", "!$test", "!${config-path}/harness/harnesstest/**"]
+          files: ["${config-path}/harness/**", "!$test", "!${config-path}/harness/harnesstest/**", "!${config-path}/harness/night/forge/forgetest/**"]
           allow: [steward/harness/night/chart$, steward/harness/night/gate$, steward/harness/night/forge$, steward/harness/night/vault$]
           deny:
             - {pkg: steward/bot, desc: the harness knows nothing of Matrix}

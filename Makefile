@@ -1,14 +1,18 @@
 GOLANGCI_LINT_VERSION := v2.15.0
+GITEA_VERSION := 1.25.5
+GITHUB_DESCRIPTION_VERSION := 24.0.0
 
 CACHE := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/steward
 GOLANGCI_LINT := $(CACHE)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+GITEA := $(CACHE)/gitea-$(GITEA_VERSION)/bin/gitea
+GITHUB_DESCRIPTION := $(CACHE)/github-description-$(GITHUB_DESCRIPTION_VERSION)/api.github.com.json
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
 PACKAGES ?= ./...
 
 # goolm picks mautrix's own encryption code over libolm.
 GO_FLAGS := -tags goolm -trimpath
 
-.PHONY: build lab try test lint
+.PHONY: build lab try test test-forge lint
 
 build:
 	@echo 'Building bin/steward. The first build takes a few minutes.' >&2
@@ -24,6 +28,11 @@ try: build lab
 test: lab
 	bin/lab with-homeserver go test $(GO_FLAGS) -count=1 -timeout 15m $(if $(RACE),-race) $(PACKAGES)
 
+# The tests against a real Gitea and GitHub's API description. Getting those takes micromamba and npm.
+test-forge: lab $(GITEA) $(GITHUB_DESCRIPTION)
+	GITEA=$(GITEA) GITHUB_DESCRIPTION=$(GITHUB_DESCRIPTION) bin/lab with-homeserver \
+		go test -tags goolm,gitea -trimpath -count=1 -timeout 15m $(if $(RACE),-race) -run 'Gitea|GitHubDescription' $(PACKAGES)
+
 lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run --allow-parallel-runners $(PACKAGES)
 	go vet $(GO_FLAGS) $(PACKAGES)
@@ -31,3 +40,11 @@ lint: $(GOLANGCI_LINT)
 
 $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+$(GITEA):
+	micromamba create --yes --quiet --prefix $(CACHE)/gitea-$(GITEA_VERSION) --channel conda-forge gitea=$(GITEA_VERSION)
+
+$(GITHUB_DESCRIPTION):
+	mkdir -p $(@D)
+	cd $(@D) && npm pack --loglevel error @octokit/openapi@$(GITHUB_DESCRIPTION_VERSION)
+	cd $(@D) && tar -xzf *.tgz package/generated/$(@F) && mv package/generated/$(@F) . && rm -r package *.tgz

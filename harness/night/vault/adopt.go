@@ -42,7 +42,9 @@ func (v *Vault) Undo(ctx context.Context, commit string) error {
 func (v *Vault) apply(ctx context.Context, from, to string) error {
 	v.adopting.Lock()
 	defer v.adopting.Unlock()
-	if v.options.Repo != "" && v.repoConfig() == path.Join(v.options.Repo, "config") {
+	if err := v.checkRepo(); err != nil {
+		return err
+	} else if v.options.Repo != "" && v.repoConfig() == path.Join(v.options.Repo, "config") {
 		return errors.New("night.repo is a bare repository, with no files to change: set night.pull_request")
 	}
 	edits, err := v.edits(ctx, from, to)

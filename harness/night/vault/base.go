@@ -41,9 +41,12 @@ type Base struct {
 //
 // Past a limit it fails with ErrRefused. Unchanged files give the same commit.
 func (v *Vault) Base(ctx context.Context) (Base, error) {
-	if v.options.Repo == "" {
+	switch err := v.checkRepo(); {
+	case err != nil:
+		return Base{}, err
+	case v.options.Repo == "":
 		return v.snapshot(ctx, v.live(), workspaceLimits, outsideNight)
-	} else if v.repoConfig() == "" {
+	case v.repoConfig() == "":
 		return v.Snapshot(ctx, v.live())
 	}
 	var base Base
@@ -64,6 +67,22 @@ func (v *Vault) Base(ctx context.Context) (Base, error) {
 
 // live is the folder that bases are taken from and changes are adopted into.
 func (v *Vault) live() string { return cmp.Or(v.options.Repo, v.options.Workspace) }
+
+// checkRepo refuses a repository in the workspace that a command has turned into a way out of it.
+func (v *Vault) checkRepo() error {
+	if !within(v.options.Repo, v.options.Workspace) {
+		return nil
+	}
+	resolved, err := filepath.EvalSymlinks(v.options.Repo)
+	if err != nil {
+		return fmt.Errorf("cannot read night.repo: %w", err)
+	}
+	dotGit, err := os.Lstat(filepath.Join(resolved, ".git"))
+	if !within(resolved, v.options.Workspace) || err == nil && !dotGit.IsDir() {
+		return refusal("night.repo lies in the workspace, so it must not link out of it, and its .git must be a real folder")
+	}
+	return nil
+}
 
 // repoConfig is the path of the repository's config file, or empty if it is a plain folder.
 // For a linked work tree no file has that path, so it has no remote of its own.
@@ -97,7 +116,7 @@ func outsideNight(name string, info fs.FileInfo) bool {
 
 // Snapshot takes everything in a folder but .git, as it is now, within Base's limits for a plain folder.
 func (v *Vault) Snapshot(ctx context.Context, dir string) (Base, error) {
-	return v.snapshot(ctx, dir, folderLimits, func(string, fs.FileInfo) bool { return false })
+	return v.snapshot(ctx, dir, folderLimits, func(name string, _ fs.FileInfo) bool { return name == stagingDir })
 }
 
 func (v *Vault) snapshot(ctx context.Context, dir string, l limits, skip func(string, fs.FileInfo) bool) (Base, error) {

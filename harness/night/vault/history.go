@@ -79,27 +79,13 @@ func (v *Vault) replayTree(ctx context.Context, parent, commit, onto string) (st
 	if info, err := os.Stat(patch); err == nil && info.Size() == 0 {
 		return v.Tree(ctx, onto)
 	}
-	if _, err := v.git(ctx, index, "apply", "--cached", "--3way", "--whitespace=nowarn", patch); saidNo(err) {
+	_, err = v.git(ctx, index, "apply", "--cached", "--3way", "--whitespace=nowarn", patch)
+	if saidNo(err) || err != nil && strings.Contains(err.Error(), "both a file and as a directory") {
 		return "", fmt.Errorf("%w: %w", ErrConflict, err)
 	} else if err != nil {
 		return "", err
 	}
-	tree, err := v.git(ctx, index, "write-tree")
-	if err != nil {
-		return "", err
-	}
-	// Where one side has a file and the other a folder, apply drops the base's without a word.
-	own, err := v.Changed(ctx, parent, commit)
-	if err != nil {
-		return "", err
-	}
-	changed, err := v.Changed(ctx, onto, tree)
-	for _, name := range changed {
-		if !slices.Contains(own, name) {
-			return "", fmt.Errorf("%w: it would remove %q", ErrConflict, name)
-		}
-	}
-	return tree, err
+	return v.git(ctx, index, "write-tree")
 }
 
 // readTree loads a commit into an index of its own, so that no call waits for another's lock.
