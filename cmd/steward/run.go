@@ -24,6 +24,7 @@ import (
 	"steward/harness/wait"
 	"steward/harness/worker"
 	"steward/store"
+	"steward/store/record"
 )
 
 // gcPercent is lower than Go's default, since the live heap is a few megabytes and so cheap to collect.
@@ -70,6 +71,11 @@ func serve(ctx context.Context, cfg *config.Config) (err error) {
 	}
 	zerolog.Ctx(ctx).Info().Str("version", version).Str("data", cfg.DataDir).Str("sandbox", string(box.Mode())).Msg("Starting")
 
+	var b *bot.Bot
+	shift, err := nightShift(ctx, cfg, box, func(ctx context.Context, room string) (record.RoomID, error) { return b.Join(ctx, room) })
+	if err != nil {
+		return err
+	}
 	runs := api.NewRuns()
 	h := harness.New(db, cfg.HarnessOptions(),
 		tools(ctx, cfg, box),
@@ -79,8 +85,9 @@ func serve(ctx context.Context, cfg *config.Config) (err error) {
 		schedule.New(),
 		runs.Feature(),
 		schedule.Heartbeat(cfg.Workspace(), cfg.Heartbeat.Every),
+		shift,
 	)
-	b := bot.New(h, cfg.BotOptions())
+	b = bot.New(h, cfg.BotOptions())
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return h.Run(ctx) })
 	group.Go(func() error { return b.Run(ctx) })

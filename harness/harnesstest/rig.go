@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -67,11 +68,12 @@ func newRig(t *testing.T, features Features) *rig {
 	return r
 }
 
-func (r *rig) workspace() string { return r.dir }
+func (r *rig) workspace() string { return filepath.Join(r.dir, "data", "workspace") }
 
 func (r *rig) start() {
 	s, err := store.Open(filepath.Join(r.dir, "data"))
 	require.NoError(r.t, err)
+	require.NoError(r.t, os.MkdirAll(r.workspace(), 0o700))
 	work := harness.Plain(tool.New(model.Tool{Name: "work", Schema: json.RawMessage(`{}`)}, r.work), harness.Admins)
 	work.Needs = func(_ *harness.Tx, call tool.Call) (*record.Need, error) {
 		args, _ := tool.Decode[workArgs](call) // the tool itself reports wrong arguments

@@ -12,6 +12,8 @@ import (
 	"steward/harness/model"
 	"steward/harness/model/anthropic"
 	"steward/harness/model/openai"
+	"steward/harness/night"
+	"steward/harness/night/forge"
 	"steward/harness/route"
 	"steward/harness/sandbox"
 	"steward/harness/secret"
@@ -62,6 +64,23 @@ func (c *Config) SandboxOptions() sandbox.Options {
 		Workspace: c.Workspace(), Home: filepath.Join(c.DataDir, "home"), Hidden: hidden,
 		Read: c.Sandbox.Read, Env: environment(c.Sandbox.Env), Off: !c.Sandbox.Enabled,
 	}
+}
+
+// NightOptions are the options of package night, as far as the config decides them.
+func (c *Config) NightOptions() night.Options {
+	n := c.Night
+	options := night.Options{
+		Enabled: n.Enabled, Window: night.Window(n.Window), Turns: n.Turns, Tokens: n.Tokens,
+		Dir: filepath.Join(c.DataDir, "improvement"), Workspace: c.Workspace(), Repo: n.Repo, Prepare: n.Prepare,
+		Evaluator: n.Evaluator.GateOptions(), Sandbox: c.SandboxOptions(), Merge: n.Merge, ReportTo: n.ReportTo,
+	}
+	if n.Strategy != Bundled {
+		options.Strategy = n.Strategy
+	}
+	if n.PullRequest {
+		options.Forge = &forge.Options{Kind: forge.Kind(n.Forge.Kind), URL: n.Forge.URL, Repo: n.Forge.Repo, Token: n.Forge.Token}
+	}
+	return options
 }
 
 // Runner runs commands in box, with what the config gives them.
