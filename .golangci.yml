@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [goolm, gitea]
+  build-tags: [goolm, gitea, npm]
 
 formatters:
   enable: [gofmt, goimports]
@@ -128,6 +128,7 @@ linters:
             - {pkg: steward/bot, desc: the harness knows nothing of Matrix}
             - {pkg: steward/harness/api, desc: &feature "only cmd imports a feature"}
             - {pkg: steward/harness/compact, desc: *feature}
+            - {pkg: steward/harness/mcp, desc: *feature}
             - {pkg: steward/harness/memory, desc: *feature}
             - {pkg: steward/harness/night, desc: *feature}
             - {pkg: steward/harness/schedule, desc: *feature}

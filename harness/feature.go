@@ -12,6 +12,9 @@ type Feature struct {
 	Tools    []Offer
 	Commands []Command
 	Sources  map[record.Kind]Source
+	// Offers returns tools that can change at any time. It is called for every step, and must not block.
+	// Its order must be stable, since the tools begin a provider's cached prefix.
+	Offers func() []Offer
 	// Attach is given the harness as it is made, for slow work that must read rows before it begins.
 	Attach func(*Harness)
 	// Configure runs at the start, after Reconfigure and when the home room changes, to bring the feature's timers in line with its settings.

@@ -59,7 +59,13 @@ func InTx[A any](run func(*Tx, tool.Call, A) (tool.Result, error)) func(context.
 
 // offered returns the tools of a conversation.
 func (r registry) offered(place record.Place, options *Options) []Offer {
-	return slices.DeleteFunc(slices.Clone(r.tools), func(o Offer) bool {
+	offers := slices.Clone(r.tools)
+	for _, f := range r.all {
+		if f.Offers != nil {
+			offers = append(offers, f.Offers()...)
+		}
+	}
+	return slices.DeleteFunc(offers, func(o Offer) bool {
 		forUsers := o.To == Everyone || o.To == Listed && slices.Contains(options.UserTools, o.Spec.Name)
 		return place.Rights != record.Admin && !forUsers || !o.reaches(place.Scope)
 	})

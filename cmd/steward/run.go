@@ -17,6 +17,7 @@ import (
 	"steward/cmd/internal/config"
 	"steward/harness"
 	"steward/harness/api"
+	"steward/harness/mcp"
 	"steward/harness/sandbox"
 	"steward/harness/schedule"
 	"steward/harness/secret"
@@ -77,6 +78,7 @@ func serve(ctx context.Context, cfg *config.Config) (err error) {
 		return err
 	}
 	runs := api.NewRuns()
+	servers := mcp.New(version, cfg.MCPOptions()...)
 	h := harness.New(db, cfg.HarnessOptions(),
 		tools(ctx, cfg, box),
 		task.New(),
@@ -84,6 +86,7 @@ func serve(ctx context.Context, cfg *config.Config) (err error) {
 		wait.New(cfg.Runner(box)),
 		schedule.New(),
 		runs.Feature(),
+		servers.Feature(),
 		schedule.Heartbeat(cfg.Workspace(), cfg.Heartbeat.Every),
 		shift,
 	)
@@ -91,6 +94,7 @@ func serve(ctx context.Context, cfg *config.Config) (err error) {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return h.Run(ctx) })
 	group.Go(func() error { return b.Run(ctx) })
+	group.Go(func() error { servers.Run(ctx); return nil })
 	if listener != nil {
 		group.Go(func() error { return apiServer(h, b, runs, cfg.API.Token).Serve(ctx, listener) })
 	}

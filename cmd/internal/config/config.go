@@ -55,6 +55,8 @@ type Config struct {
 	API     API     `yaml:"api"`
 	Night   Night   `yaml:"night" short:"enabled"`
 
+	MCP map[string]MCPServer `yaml:"mcp"`
+
 	file    string
 	secrets []string
 }
@@ -122,7 +124,7 @@ func (c *Config) check(r *reader) error {
 	case c.Password != "" && c.AccessToken != "":
 		return r.errorAt("access_token", "password is set too; remove one of the two")
 	}
-	return cmp.Or(c.checkModels(r), c.Sandbox.check(r), c.Search.check(r), c.API.complete(r), c.Night.complete(r))
+	return cmp.Or(c.checkModels(r), c.Sandbox.check(r), c.Search.check(r), c.checkMCP(r), c.API.complete(r), c.Night.complete(r))
 }
 
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)

@@ -203,6 +203,9 @@ func (r *reader) scalar(node *yaml.Node, k key) (*yaml.Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	if holds := forms[k.tag.Get("form")].holds; holds != nil {
+		r.secrets = append(r.secrets, holds(node.Value)...)
+	}
 	if value, err = r.normalize(value, k.tag); err != nil {
 		return nil, err
 	}

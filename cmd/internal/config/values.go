@@ -26,6 +26,8 @@ type form struct {
 	secret bool                               // listed by Secrets
 	exact  bool                               // taken as it is, and may be empty
 	path   bool                               // relative to the file
+
+	holds func(typed string) []string // finds the secrets among a value's parts
 }
 
 var forms = map[string]form{
@@ -33,6 +35,9 @@ var forms = map[string]form{
 	"password":        {clean: password, secret: true, exact: true},
 	"token":           {clean: token, secret: true, exact: true},
 	"text":            {clean: password, exact: true},
+	"header":          {clean: token, secret: true, exact: true, holds: headerSecrets},
+	"environment":     {clean: password, exact: true, holds: variableSecrets},
+	"endpoint":        {clean: endpoint},
 	"switch":          {clean: onOrOff},
 	"host":            {clean: id(serverName, `a host; write its name or address with no scheme or path, as in git.internal or "10.0.0.5:8080"`)},
 	"listen":          {clean: listenAddress},

@@ -1,0 +1,66 @@
+package config
+
+import (
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"steward/harness/mcp"
+)
+
+func TestMCPServers(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("HOME", "/home/annabel")
+	t.Setenv("KEY", "key-from-env")
+	t.Setenv("TOKEN", "token-from-env")
+	c := mustLoad(t, least+`
+mcp:
+  web:
+    url: https://example.org/mcp/
+    headers: {Authorization: "Bearer ${TOKEN}", X-Other: Token typed-token}
+    approve: true
+    timeout: 10s
+  files:
+    command: [server, --port, 80]
+    env: {DSN: "db://u:${KEY}@host", NOTES: "${HOME}/notes", MODE: production}
+    tools: [read, write]
+    approve: write
+  free: {command: server --flag, approve: no}
+`)
+	dir := filepath.Dir(c.File())
+	assert.Equal(t, []mcp.Options{
+		{
+			Name: "files", Command: []string{"server", "--port", "80"}, Dir: dir, Timeout: 5 * time.Minute,
+			Env:   []string{"DSN=db://u:key-from-env@host", "MODE=production", "NOTES=/home/annabel/notes"},
+			Tools: []string{"read", "write"}, Approve: []string{"write"},
+		},
+		{Name: "free", Command: []string{"bash", "-c", "server --flag"}, Dir: dir, Timeout: 5 * time.Minute},
+		{
+			Name: "web", Dir: dir, URL: "https://example.org/mcp/", ApproveAll: true, Timeout: 10 * time.Second,
+			Headers: map[string]string{"Authorization": "Bearer token-from-env", "X-Other": "Token typed-token"},
+		},
+	}, c.MCPOptions())
+	assert.Equal(t, "[secret] [secret] [secret] /home/annabel production",
+		c.Masker().Mask("key-from-env token-from-env typed-token /home/annabel production"))
+}
+
+func TestMistakesInMCPServers(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for server, want := range map[string]string{
+		`a: {}`:                                   "mcp.a: a server has either a command or a url",
+		`a: {command: x, url: "http://x"}`:        "mcp.a: a server has either a command or a url",
+		`a: {command: x, headers: {A: b}}`:        "headers go with a url",
+		`a: {url: "http://x", env: {A: b}}`:       "env goes with a command",
+		`a: {command: x, tools: []}`:              "tools is empty",
+		`a: {command: x, env: {A=b: c}}`:          "the name of a variable",
+		`a: {url: "http://x", headers: {A b: c}}`: "the name of a header",
+		`a: {url: example.org}`:                   "mcp.a.url: the value is not a web address",
+		`a: {command: x, aprove: true}`:           "the nearest known key is approve",
+		`a__b: {command: x}`:                      "mcp.a__b: a server's name starts with a letter",
+	} {
+		_, err := load(t, least+"mcp: {"+server+"}")
+		assert.ErrorContains(t, err, want)
+	}
+}

@@ -1,0 +1,67 @@
+package mcp
+
+import (
+	"bytes"
+	"io"
+	"time"
+
+	"github.com/rs/zerolog"
+	"golang.org/x/time/rate"
+)
+
+// The bounds on what a server's process can write to the log.
+const (
+	maxLogLine = 1000 // bytes
+	logBurst   = 100  // lines
+	logEvery   = 10 * time.Second
+)
+
+// lineLog logs each line that is written to it, and drops what is past the bounds.
+type lineLog struct {
+	log     *zerolog.Logger
+	pace    *rate.Limiter
+	line    []byte
+	dropped int // lines since the last that was logged
+}
+
+func (l *lineLog) Write(data []byte) (int, error) {
+	for piece := range bytes.Lines(data) {
+		l.line = append(l.line, piece[:min(len(piece), maxLogLine-len(l.line))]...)
+		if !endsLine(piece) {
+			continue
+		}
+		switch line := bytes.TrimSpace(l.line); {
+		case len(line) == 0:
+		case l.pace.Allow():
+			l.log.Info().Bytes("line", line).Int("dropped", l.dropped).Msg("An MCP server says")
+			l.dropped = 0
+		default:
+			l.dropped++
+		}
+		l.line = l.line[:0]
+	}
+	return len(data), nil
+}
+
+// sieve parts a server's messages from the banners and logs that some print among them, which would end the session.
+type sieve struct {
+	messages, strays io.Writer
+	current          io.Writer // for the rest of this line
+}
+
+func (s *sieve) Write(data []byte) (int, error) {
+	for piece := range bytes.Lines(data) {
+		if s.current == nil {
+			if s.current = s.strays; piece[0] == '{' {
+				s.current = s.messages
+			}
+		}
+		_, _ = s.current.Write(piece) // Once nobody reads, the server is left to end in peace.
+		if endsLine(piece) {
+			s.current = nil
+		}
+	}
+	return len(data), nil
+}
+
+func endsLine(piece []byte) bool { return piece[len(piece)-1] == '\n' }

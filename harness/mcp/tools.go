@@ -1,0 +1,127 @@
+package mcp
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"steward/harness"
+	"steward/harness/model"
+	"steward/harness/tool"
+	"steward/store"
+	"steward/store/record"
+)
+
+const (
+	listTimeout    = 30 * time.Second
+	maxListed      = 2000 // tools in a server's list, chosen or not
+	maxDescription = 1000 // bytes
+	maxName        = 64   // what providers take
+	maxServerName  = 24
+	separator      = "__"
+)
+
+var (
+	serverName = regexp.MustCompile(`^[A-Za-z]([-_]?[A-Za-z0-9])*$`)
+	notInNames = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+)
+
+// CheckName says what is wrong with a server's name, which begins the names of its tools.
+func CheckName(name string) error {
+	if !serverName.MatchString(name) || len(name) > maxServerName {
+		return fmt.Errorf("a server's name starts with a letter, and has up to %d letters and digits with single - or _ between them", maxServerName)
+	}
+	return nil
+}
+
+// offeredName is a tool's name for a model. It depends on no other tool, so it never changes. It clashes with none,
+// since neither a server's name nor a built-in tool's holds the separator.
+func (s *server) offeredName(own string) string {
+	name := s.Name + separator + own
+	if len(name) <= maxName && !notInNames.MatchString(name) {
+		return name
+	}
+	digest := sha256.Sum256([]byte(own))
+	return fmt.Sprintf("%.*s_%x", maxName-7, notInNames.ReplaceAllString(name, "_"), digest[:3])
+}
+
+// named reports whether a list in the config has a tool, by either of its names.
+func (s *server) named(list []string, own string) bool {
+	return slices.Contains(list, own) || slices.Contains(list, s.offeredName(own))
+}
+
+func (s *server) chosen(own string) bool { return len(s.Tools) == 0 || s.named(s.Tools, own) }
+
+// list returns the chosen tools in order of name, and what an admin should know about the rest.
+func (s *server) list(l *link) (tools []store.MCPTool, flaws []string, err error) {
+	ctx, cancel := context.WithTimeout(l.life, min(listTimeout, s.Timeout))
+	defer cancel()
+	missing, listed := slices.Concat(s.Approve, s.Tools), 0
+	for t, err := range l.session.Tools(ctx, nil) {
+		switch listed++; {
+		case errors.Is(err, context.DeadlineExceeded):
+			return nil, nil, errors.New("it did not list its tools in time")
+		case err != nil:
+			return nil, nil, err
+		case listed > maxListed:
+			return nil, nil, fmt.Errorf("it lists over %d tools", maxListed)
+		}
+		missing = slices.DeleteFunc(missing, func(name string) bool { return s.named([]string{name}, t.Name) })
+		if !s.chosen(t.Name) {
+			continue
+		}
+		schema, err := mend(t.InputSchema)
+		if err != nil {
+			flaws = append(flaws, fmt.Sprintf("%s is left out, as %s", harness.Quote(t.Name), err))
+			continue
+		}
+		tools = append(tools, store.MCPTool{Name: t.Name, Description: cut(s.h.Mask(t.Description), maxDescription), Schema: schema})
+	}
+	for _, name := range missing {
+		flaws = slices.Insert(flaws, 0, "it has no tool "+harness.Quote(name))
+	}
+	slices.SortStableFunc(tools, func(a, b store.MCPTool) int { return strings.Compare(a.Name, b.Name) })
+	return tools, flaws, nil
+}
+
+func (s *server) offersOf(tools []store.MCPTool) []harness.Offer {
+	var offers []harness.Offer
+	taken := map[string]bool{}
+	for _, t := range tools {
+		if name := s.offeredName(t.Name); s.chosen(t.Name) && !taken[name] {
+			taken[name] = true
+			offers = append(offers, harness.Plain(remote{s, t}, harness.Listed))
+		}
+	}
+	return offers
+}
+
+// remote is one tool of a server.
+type remote struct {
+	server *server
+	store.MCPTool
+}
+
+func (r remote) Spec() model.Tool {
+	return model.Tool{Name: r.server.offeredName(r.Name), Description: r.Description, Schema: r.Schema}
+}
+
+func (r remote) Needs(call tool.Call) *record.Need {
+	if !r.server.ApproveAll && !r.server.named(r.server.Approve, r.Name) {
+		return nil
+	}
+	return &record.Need{Power: "call this on the MCP server `" + r.server.Name + "`", Subject: r.Spec().Name + " " + call.Arguments}
+}
+
+// cut shortens text to at most limit bytes, at the end of a character.
+func cut(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit-len("…")], "") + "…"
+}
