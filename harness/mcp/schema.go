@@ -13,8 +13,8 @@ import (
 
 const maxSchemaBytes = 16 << 10
 
-// argumentName is what Anthropic takes.
-var argumentName = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)
+// argumentName is what Anthropic takes, up to maxName.
+var argumentName = regexp.MustCompile(`^[a-zA-Z0-9_.-]+$`)
 
 // object is a JSON Schema, or a part of one, as the SDK decodes it.
 type object = map[string]any
@@ -35,7 +35,7 @@ func mend(given any) (json.RawMessage, error) {
 	}
 	schema := flatten(original)
 	for name := range asObject(schema["properties"]) {
-		if !argumentName.MatchString(name) {
+		if len(name) > maxName || !argumentName.MatchString(name) {
 			return nil, errors.New("an argument has a name that providers refuse")
 		}
 	}

@@ -26,8 +26,7 @@ type provider struct {
 	// untagged is set once a reply has begun with reasoning and no opening tag. Only its end tells such reasoning
 	// from text, so later drafts wait for that.
 	untagged atomic.Bool
-	// strict is set once the server has shown that it has Mistral's rules, under whatever name and address.
-	strict atomic.Bool
+	rules    atomic.Uint32 // the wire.Rules that the server has demanded, and then replied under
 }
 
 // New returns the model that options describe.
@@ -59,17 +58,22 @@ func path(base string) string {
 }
 
 func (p *provider) Complete(ctx context.Context, req model.Request) (model.Reply, error) {
-	strict := p.strict.Load()
-	reply, err := p.attempt(ctx, req, strict)
-	if !strict && wire.WantsStrictHistory(err) {
-		p.strict.Store(true)
-		return p.attempt(ctx, req, true)
+	rules := wire.Rules(p.rules.Load())
+	for {
+		reply, err := p.attempt(ctx, req, rules)
+		if err == nil {
+			p.rules.Or(uint32(rules))
+		}
+		more := wire.Demanded(err) &^ rules
+		if more == 0 {
+			return reply, err
+		}
+		rules |= more
 	}
-	return reply, err
 }
 
-func (p *provider) attempt(ctx context.Context, req model.Request, strict bool) (model.Reply, error) {
-	body, err := p.request(req, strict)
+func (p *provider) attempt(ctx context.Context, req model.Request, rules wire.Rules) (model.Reply, error) {
+	body, err := p.request(req, rules)
 	if err != nil {
 		return model.Reply{}, wire.Unsendable(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"steward/harness/model"
+	"steward/harness/model/internal/wire"
 	"steward/store/record"
 )
 
@@ -31,8 +32,29 @@ type opaque struct {
 	Extras    map[int]string `json:"extra_content,omitempty"`     // JSON by the call's position: Gemini's thought signatures
 }
 
-func (p *provider) request(req model.Request, strict bool) (request, error) {
+// unsigned is Gemini's stand-in for the signature of a call that it did not make.
+const unsigned = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
+
+// opaqueOf returns what goes back with a reply, with stand-ins for what the rules need and another model's lacks.
+func opaqueOf(m model.Message, rules wire.Rules) opaque {
+	var kept opaque
+	if json.Unmarshal(m.Opaque, &kept) != nil { // What we cannot read, we did not make.
+		kept = opaque{}
+	}
+	if kept.Reasoning == nil && rules.Has(wire.AlwaysReasoning) {
+		kept.Reasoning = new(" ") // Some take an empty one for none.
+	}
+	if len(kept.Extras) == 0 && rules.Has(wire.AlwaysSigned) {
+		kept.Extras = map[int]string{0: unsigned}
+	}
+	return kept
+}
+
+func (p *provider) request(req model.Request, rules wire.Rules) (request, error) {
 	body := request{ChatCompletionRequest: p.blank}
+	if rules.Has(wire.NoStreamOptions) {
+		body.StreamOptions = nil
+	}
 	for _, tool := range req.Tools {
 		body.Tools = append(body.Tools, api.Tool{
 			Type:     api.ToolTypeFunction,
@@ -43,14 +65,14 @@ func (p *provider) request(req model.Request, strict bool) (request, error) {
 		body.ToolChoice = "none"
 	}
 	messages := withResultImagesBehind(req.Messages)
-	if strict {
+	if rules.Has(wire.StrictHistory) {
 		messages = strictHistory(messages)
 	}
 	if req.System != "" {
 		messages = append([]model.Message{{Role: api.ChatMessageRoleSystem, Text: req.System}}, messages...)
 	}
 	for _, m := range messages {
-		encoded, err := encode(m, req.Images)
+		encoded, err := encode(m, req.Images, rules)
 		if err != nil {
 			return request{}, err
 		}
@@ -78,8 +100,7 @@ func withResultImagesBehind(messages []model.Message) []model.Message {
 	return moved
 }
 
-// strictHistory follows Mistral's rules: the assistant speaks between a tool and the user, and a call's id is nine
-// letters and digits, which those of other models are not.
+// strictHistory follows wire.StrictHistory.
 func strictHistory(messages []model.Message) []model.Message {
 	var strict []model.Message
 	ids := map[string]string{}
@@ -106,7 +127,7 @@ func parts(text string, images []record.Image) []api.ChatMessagePart {
 	return parts
 }
 
-func encode(m model.Message, loader model.ImageLoader) (json.RawMessage, error) {
+func encode(m model.Message, loader model.ImageLoader, rules wire.Rules) (json.RawMessage, error) {
 	images, err := loader.Load(m)
 	if err != nil {
 		return nil, err
@@ -121,10 +142,10 @@ func encode(m model.Message, loader model.ImageLoader) (json.RawMessage, error) 
 		})
 	}
 	encoded, err := message.MarshalJSON()
-	var kept opaque
-	if err != nil || json.Unmarshal(m.Opaque, &kept) != nil { // What we cannot read, we did not make.
+	if err != nil || m.Role != record.RoleAssistant {
 		return encoded, err
 	}
+	kept := opaqueOf(m, rules)
 	if kept.Reasoning != nil {
 		encoded, err = sjson.SetBytes(encoded, "reasoning_content", *kept.Reasoning)
 	}

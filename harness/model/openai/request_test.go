@@ -35,35 +35,57 @@ func TestImagesOfResultsFollowInAUserMessage(t *testing.T) {
 	require.True(t, strings.HasPrefix(sent(t, model.Options{}, req).Body, strings.TrimSuffix(body, "]}")), "a longer request extends the bytes")
 }
 
-func TestMistralsRulesAreLearnedFromItsRefusal(t *testing.T) {
-	for refusal, status := range map[string]int{
-		`{"object":"error","message":"Unexpected role 'user' after role 'tool'","type":"invalid_request_message_order"}`:                   400,
-		`{"error":{"message":"Provider returned error","metadata":{"raw":"Unexpected role 'user' after role 'tool'"}}}`:                    400,
-		`{"object":"error","message":"Tool call id was a but must be a-z, A-Z, 0-9, with a length of 9."}`:                                 400,
-		`{"error":{"code":500,"message":"After the optional system message, conversation roles must alternate user and assistant roles"}}`: 500,
+// picky refuses a request unless a path in it has the wanted value. It keeps the bodies that it gets.
+func picky(t *testing.T, status int, refusal, path, want string) (model.Provider, chan string) {
+	bodies := make(chan string, 8)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		bodies <- string(body)
+		if gjson.GetBytes(body, path).Raw != want {
+			http.Error(w, refusal, status)
+			return
+		}
+		fmt.Fprint(w, wiretest.Events(done))
+	}))
+	t.Cleanup(server.Close)
+	return New(model.Options{BaseURL: server.URL}), bodies
+}
+
+func TestAServersRulesAreLearnedFromItsRefusal(t *testing.T) {
+	const roles, bridged = "messages.#.role", `["user","assistant","tool","tool","assistant","user"]`
+	for _, c := range []struct {
+		status              int
+		refusal, path, want string
+	}{
+		{400, `{"object":"error","message":"Unexpected role 'user' after role 'tool'"}`, roles, bridged},
+		{400, `{"error":{"message":"Provider returned error","metadata":{"raw":"Unexpected role 'user' after role 'tool'"}}}`, roles, bridged},
+		{500, `{"error":{"message":"After the optional system message, conversation roles must alternate"}}`, roles, bridged},
+		{
+			400, `{"message":"Tool call id was a but must be a-z, A-Z, 0-9, with a length of 9."}`,
+			"[messages.1.tool_calls.#.id,messages.#.tool_call_id]", `[["call00000","call00001"],["call00000","call00001"]]`,
+		},
+		{400, `{"error":{"message":"The reasoning_content in the thinking mode must be passed back to the API."}}`, "messages.#.reasoning_content", `[" "]`},
+		{
+			400, `[{"error":{"message":"Function call is missing a thought_signature in functionCall parts."}}]`,
+			"messages.1.tool_calls.#.extra_content", "[" + unsigned + "]",
+		},
+		{422, `{"detail":[{"type":"extra_forbidden","loc":["body","stream_options"]}]}`, "stream_options", ""},
 	} {
-		bodies := make(chan string, 4)
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			body, _ := io.ReadAll(r.Body)
-			bodies <- string(body)
-			if strings.Contains(gjson.GetBytes(body, "messages.#.role").Raw, `"tool","user"`) {
-				http.Error(w, refusal, status)
-				return
-			}
-			fmt.Fprint(w, wiretest.Events(done))
-		}))
-		t.Cleanup(server.Close)
-		provider := New(model.Options{BaseURL: server.URL})
+		provider, bodies := picky(t, c.status, c.refusal, c.path, c.want)
 		for range 2 {
 			_, err := provider.Complete(t.Context(), wiretest.Illustrated())
-			require.NoError(t, err)
+			require.NoError(t, err, c.refusal)
 		}
 		require.Len(t, bodies, 3, "only the first is refused")
-		<-bodies
-		body := <-bodies
-		require.Equal(t, body, <-bodies)
-		require.Equal(t, `["user","assistant","tool","tool","assistant","user"]`, gjson.Get(body, "messages.#.role").Raw)
-		require.Equal(t, `["call00000","call00001"]`, gjson.Get(body, "messages.1.tool_calls.#.id").Raw)
-		require.Equal(t, `["call00000","call00001"]`, gjson.Get(body, "messages.#.tool_call_id").Raw)
+	}
+}
+
+func TestARuleThatDoesNotHelpIsNotKept(t *testing.T) {
+	provider, bodies := picky(t, 400, `{"detail":"no","input":{"stream_options":{}}}`, "model", "another")
+	for range 2 {
+		_, err := provider.Complete(t.Context(), hello)
+		wiretest.Failure(t, err, model.Rejected)
+		require.Contains(t, <-bodies, "include_usage")
+		require.NotContains(t, <-bodies, "include_usage")
 	}
 }

@@ -21,14 +21,6 @@ const maxSaid = 500
 // errorField is not part of server-sent events, but older llama.cpp begins a stream with it.
 const errorField = "error:"
 
-const strictHistory = "the provider rejected the order or the ids of the messages"
-
-// WantsStrictHistory reports whether err is a refusal under Mistral's rules for roles and ids.
-func WantsStrictHistory(err error) bool {
-	failure, known := errors.AsType[*model.Error](err)
-	return known && strings.HasPrefix(failure.Summary, strictHistory)
-}
-
 // kind is a sort of failure, and how providers show it.
 type kind struct {
 	cause    model.Cause
@@ -41,6 +33,7 @@ type kind struct {
 var kinds = []kind{
 	{model.Misconfigured, "the account is out of credit or over its spending limit", []int{402}, []string{
 		"insufficient_quota", "billing_error", "credit balance is too low", "api usage limits", "spend_limit",
+		"credit_balance_exhausted", "usage_limit_exceeded",
 	}},
 	{model.TooLong, "the conversation is too long for the model", []int{413}, []string{
 		"context_length_exceeded", "exceeds the context window", "tokens must be reduced", // OpenAI
@@ -52,9 +45,8 @@ var kinds = []kind{
 		"greater than the context length", "trying to keep the first", "n_keep:", // LM Studio
 		"maximum prompt length", "reduce the length of the messages", "exceeded model token limit", // xAI, Groq, Kimi
 	}},
-	// Some servers give these two a status that stands for an outage or an unknown model.
+	// Some servers give this a status that stands for an outage or an unknown model.
 	{model.Rejected, "the model cannot see images", nil, []string{"image input", "support images", "not a multimodal model"}},
-	{model.Rejected, strictHistory, nil, []string{"after role 'tool'", "roles must alternate", "with a length of 9", "alphanumeric strings with length 9"}},
 	{model.Misconfigured, "the model cannot use tools on this API", nil, []string{
 		"does not support tools", "support tool use", "enable-auto-tool-choice", "requires --jinja", "v1/responses",
 	}},
@@ -104,7 +96,8 @@ func sortError(status int, said string) *model.Error {
 	}
 	// The rest of an error may quote the request, which has no place in a log.
 	message := cmp.Or(gjson.Get(said, "error.message").Str, gjson.Get(said, "message").Str, said)
-	return &model.Error{Cause: found.cause, Summary: found.summary, Err: fmt.Errorf("%.*s", maxSaid, strings.Join(strings.Fields(message), " "))}
+	message = fmt.Sprintf("%.*s", maxSaid, strings.Join(strings.Fields(message), " "))
+	return &model.Error{Cause: found.cause, Summary: found.summary, Err: complaint{message, rulesIn(strings.ToLower(said))}}
 }
 
 func kindOf(status int, said string) kind {

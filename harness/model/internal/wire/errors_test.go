@@ -58,6 +58,8 @@ func TestErrorsAreSortedInOurOwnWords(t *testing.T) {
 		{400, `{"error":{"message":"gpt-9 is not a valid model ID"}}`, model.Misconfigured, "the model was not found; check its name and base_url (400)"},
 		{400, `{"error":{"message":"tiny does not support tools"}}`, model.Misconfigured, "the model cannot use tools on this API (400)"},
 		{429, `{"error":{"type":"insufficient_quota"}}`, model.Misconfigured, "the account is out of credit or over its spending limit (429)"},
+		{429, `{"error":{"code":"credit_balance_exhausted"}}`, model.Misconfigured, "the account is out of credit or over its spending limit (429)"},
+		{404, `{"error":{"message":"No endpoints found that support image input"}}`, model.Rejected, "the model cannot see images (404)"},
 		{400, `{"error":{"message":"Your credit balance is too low"}}`, model.Misconfigured, "the account is out of credit or over its spending limit (400)"},
 		{200, "\n" + page, model.Misconfigured, "base_url does not answer like a model's API (200)"},
 		{413, page, model.TooLong, "the conversation is too long for the model (413)"},
