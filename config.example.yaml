@@ -20,11 +20,16 @@ models:
     silence_timeout: 5m            # an attempt fails when nothing arrives for this long
     # base_url: http://127.0.0.1:11434/v1   # default: the provider's own service
     # max_tokens: 8192             # of one reply; default: the server's own, or 16384 for anthropic
+    # fallback: other-model        # takes over when this one is down or out of quota
+    # price: {input: 3, cached: 0.30, output: 15}   # dollars for a million tokens
 
 # Everything below is optional, and shows its default.
 
 users: []                          # who else may talk, such as ["@bob:example.org", "*:example.org"]
 # home_room: "#ops:example.org"    # an alias or id; without one there is no heartbeat
+
+# routes: [{kind: [wait, heartbeat], model: cheap-model}]   # also room and sender; the first match wins
+budget: {background: 2000000, user: 500000}                 # tokens a day, or off
 
 data_dir: data                     # the database and the workspace; relative to this file
 timezone: UTC                      # such as Europe/Berlin

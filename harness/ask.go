@@ -34,13 +34,8 @@ func (h *Harness) runAsk(ctx context.Context, c record.Conversation, ask core.As
 		event = failure(ask.Step, err)
 	}
 	h.insist(ctx, func(tx *Tx) error {
-		for _, spent := range outcome.Spent {
-			if err := tx.AddUsage(ask.Turn.ID, tx.Now, spent.Model, spent.Usage); err != nil {
-				return err
-			}
-		}
-		if event == nil { // abandoned, or the harness is stopping
-			return nil
+		if err := tx.Spend(c, ask.Turn, outcome); err != nil || event == nil { // abandoned, or the harness is stopping
+			return err
 		}
 		if err := tx.LeaveOut(outcome.LeftOut); err != nil {
 			return err

@@ -27,7 +27,12 @@ type Feature struct {
 	Held    Hook[record.Task] // a call of a task has begun to wait for an approval
 	Idle    Hook[record.Task] // a task that was not stopped has no work, worker or wait left
 	Stopped Hook[record.Task] // a task has been stopped, and its turns and inputs have been cancelled
+	Spent   Hook[Spending]    // a model call has returned or been abandoned
 
+	// Admit may refuse a person's request before it is accepted, and then tells them why.
+	Admit func(*Tx, record.Origin) (bool, error)
+	// Restate says what the feature has open in a conversation, a line each, for a model that has lost the past.
+	Restate func(*Tx, record.Place) ([]string, error)
 	// Draft is given a model call's text so far, as it arrives. It is called in no transaction, and must not block.
 	// The text may come to nothing: a retry, or the next step, starts again from the beginning.
 	Draft func(record.Turn, string)

@@ -47,9 +47,11 @@ func (tx *Tx) Receive(m Message) error {
 			return tx.refuse(m, waiting.Oldest)
 		}
 	}
-	return tx.Submit(place, record.Origin{
-		Kind: record.Chat, Traits: record.Foreground | record.Steerable, Sender: m.Sender, Address: m.Address, Event: m.Event,
-	}, m.Text, m.Images...)
+	origin := record.Origin{Kind: record.Chat, Traits: record.Foreground | record.Steerable, Sender: m.Sender, Address: m.Address, Event: m.Event}
+	if ok, err := tx.Admits(origin); !ok || err != nil {
+		return err
+	}
+	return tx.Submit(place, origin, m.Text, m.Images...)
 }
 
 // refuse tells a sender once for as long as the queue stays full, so that a flood is not answered with a flood.

@@ -35,12 +35,17 @@ func (o *Options) CheckModel(name string) error {
 
 // Rights returns a person's rights.
 func (o *Options) Rights(user record.UserID) record.Rights {
-	_, server, _ := strings.Cut(string(user), ":")
 	switch {
 	case slices.Contains(o.Admins, user):
 		return record.Admin
-	case slices.Contains(o.Users, string(user)), slices.Contains(o.Users, "*:"+server):
+	case Among(o.Users, user):
 		return record.User
 	}
 	return record.Stranger
+}
+
+// Among reports whether a list of people has this one. An entry is an id, or "*:server" for everyone on that server.
+func Among(people []string, user record.UserID) bool {
+	_, server, _ := strings.Cut(string(user), ":")
+	return slices.Contains(people, string(user)) || slices.Contains(people, "*:"+server)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"steward/store/record"
 )
@@ -129,7 +128,7 @@ func status(tx *Tx, call Invocation) (string, error) {
 	}
 	lines := []string{fmt.Sprintf("Here: %s (mode `%s`)", tally(slices.DeleteFunc(slices.Clone(list), elsewhere(call))), policy.Mode)}
 	if policy.Paused {
-		lines = append(lines, "Background work is **paused** until `!resume`")
+		lines = append(lines, "Background work is **held**, by `!pause` or by its budget")
 	}
 	if call.Admin() {
 		more, err := tx.adminStatus()
@@ -142,12 +141,7 @@ func status(tx *Tx, call Invocation) (string, error) {
 }
 
 func (tx *Tx) adminStatus() ([]string, error) {
-	year, month, day := tx.Now.Date()
-	used, err := tx.UsageSince(time.Date(year, month, day, 0, 0, 0, 0, tx.Now.Location()))
-	if err != nil {
-		return nil, err
-	}
-	lines := []string{fmt.Sprintf("Tokens today: %d in, %d cached, %d out", used.Input, used.Cached, used.Output)}
+	var lines []string
 	unsent, err := tx.Unsent()
 	if err != nil {
 		return nil, err

@@ -128,6 +128,6 @@ func (tx *Tx) policy(room record.RoomKey) (core.Policy, error) {
 	}
 	mode, err := tx.Mode(room)
 	policy := tx.Options.Policy
-	policy.Mode, policy.Paused = cmp.Or(mode, policy.Mode, record.ModeQueue), settings.Paused
+	policy.Mode, policy.Paused = cmp.Or(mode, policy.Mode, record.ModeQueue), settings.Paused || settings.OverBudget
 	return policy, err
 }

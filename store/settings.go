@@ -12,16 +12,17 @@ type Settings struct {
 	HomeName     string         // the configured one that HomeRoom was found under
 	ChosenHome   record.RoomKey // with !home; it counts only while none is configured
 	HeartbeatOff bool
+	OverBudget   bool // background work is held until the next day
 	Paused       bool // all background work
 }
 
 func settingsColumns(s *Settings) []any {
-	return []any{&s.HomeRoom, &s.HomeName, &s.ChosenHome, &s.HeartbeatOff, &s.Paused}
+	return []any{&s.HomeRoom, &s.HomeName, &s.ChosenHome, &s.HeartbeatOff, &s.OverBudget, &s.Paused}
 }
 
 // Settings returns the settings.
 func (r Reader) Settings() (Settings, error) {
-	return one(r, settingsColumns, `SELECT home_room, home_name, chosen_home, heartbeat_off, paused FROM settings`)
+	return one(r, settingsColumns, `SELECT home_room, home_name, chosen_home, heartbeat_off, over_budget, paused FROM settings`)
 }
 
 // ChangeSettings stores what change makes of the settings.
@@ -31,7 +32,7 @@ func (tx *Tx) ChangeSettings(change func(*Settings)) error {
 		return err
 	}
 	change(&s)
-	return tx.exec(`UPDATE settings SET home_room = ?, home_name = ?, chosen_home = ?, heartbeat_off = ?, paused = ?`, settingsColumns(&s)...)
+	return tx.exec(`UPDATE settings SET home_room = ?, home_name = ?, chosen_home = ?, heartbeat_off = ?, over_budget = ?, paused = ?`, settingsColumns(&s)...)
 }
 
 // Mode returns the busy mode that was chosen for a room, or "" if none was.

@@ -1,6 +1,11 @@
 package store
 
-import "steward/store/record"
+import (
+	"slices"
+	"strings"
+
+	"steward/store/record"
+)
 
 const entryNames = `id, turn, role, position, failed, first_image, images, calls, opaque, text`
 
@@ -15,8 +20,18 @@ func entryColumns(e *record.Entry) []any {
 const inContext = `conversation = ?1 AND NOT left_out`
 
 // Context returns the entries of a conversation that are not left out, oldest first.
+// If there is a summary, it comes first, as an entry with no id and no turn.
 func (r Reader) Context(id record.ConversationID) ([]record.Entry, error) {
-	return all(r, entryColumns, `SELECT `+entryNames+` FROM entries WHERE `+inContext+` ORDER BY id`, id)
+	rows, err := all(r, entryColumns, `SELECT `+entryNames+` FROM entries WHERE `+inContext+` ORDER BY id`, id)
+	if err != nil {
+		return nil, err
+	}
+	// If a compaction is committed between the two queries, its entries are told twice, and none is missed.
+	c, err := r.Compaction(id)
+	if c.Summary != "" {
+		rows = slices.Insert(rows, 0, record.Entry{Role: record.RoleUser, Text: strings.TrimSpace(c.Summary + "\n" + c.Facts)})
+	}
+	return rows, err
 }
 
 // Speakers returns the people whose messages are in a conversation's context.
@@ -35,6 +50,9 @@ func (tx *Tx) LeaveOut(entries []record.EntryID) error {
 
 // LeaveOutEndedTurns starts a conversation afresh, but for the work that is still open.
 func (tx *Tx) LeaveOutEndedTurns(id record.ConversationID) error {
+	if err := tx.exec(`UPDATE compactions SET summary = '', facts = '' WHERE conversation = ?`, id); err != nil {
+		return err
+	}
 	return tx.exec(`UPDATE entries SET left_out = TRUE WHERE `+inContext+`
 		AND turn NOT IN (SELECT id FROM turns WHERE conversation = ?1 AND outcome = '')`, id)
 }

@@ -1,20 +1,61 @@
 package store
 
 import (
+	"errors"
 	"time"
 
 	"steward/store/record"
 )
 
-// AddUsage stores the tokens of one model call.
-func (tx *Tx) AddUsage(turn record.TurnID, at time.Time, model string, u record.Usage) error {
-	return tx.exec(`INSERT INTO model_calls (turn, at, model, input, cached, output) VALUES (?, ?, ?, ?, ?, ?)`,
-		turn, micros{&at}, model, u.Input, u.Cached, u.Output)
+// AddUsage stores the tokens of one model call for a turn, whose id is zero for the harness's own calls.
+// They count for the day that at has in its location.
+func (tx *Tx) AddUsage(turn record.Turn, at time.Time, model string, u record.Usage) error {
+	err := tx.exec(`INSERT INTO model_calls (turn, at, model, input, cached, output) VALUES (?, ?, ?, ?, ?, ?)`,
+		turn.ID, micros{&at}, model, u.Input, u.Cached, u.Output)
+	if err != nil {
+		return err
+	}
+	return tx.exec(`INSERT INTO usage_days VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT
+		DO UPDATE SET input = input + excluded.input, cached = cached + excluded.cached, output = output + excluded.output`,
+		at.Format(time.DateOnly), turn.Sender, !turn.Traits.Has(record.Foreground), model, turn.Kind, u.Input, u.Cached, u.Output)
 }
 
-// UsageSince adds up the tokens of all model calls since then.
-func (r Reader) UsageSince(since time.Time) (record.Usage, error) {
-	return one(r, func(u *record.Usage) []any { return []any{&u.Input, &u.Cached, &u.Output} },
-		`SELECT coalesce(sum(input), 0), coalesce(sum(cached), 0), coalesce(sum(output), 0) FROM model_calls WHERE at >= ?`,
-		micros{&since})
+// Spending is the tokens that one kind of work has used of one model.
+type Spending struct {
+	Model string
+	Kind  record.Kind
+	record.Usage
+}
+
+// SpendingSince returns what was used from a day on, by one sender or, if that is empty, by all.
+func (r Reader) SpendingSince(day time.Time, sender record.UserID) ([]Spending, error) {
+	return all(r, func(s *Spending) []any { return []any{&s.Model, &s.Kind, &s.Input, &s.Cached, &s.Output} },
+		`SELECT model, kind, sum(input), sum(cached), sum(output) FROM usage_days WHERE day >= ?1 AND (?2 = '' OR sender = ?2)
+		GROUP BY model, kind`, day.Format(time.DateOnly), sender)
+}
+
+// BackgroundTokens returns the uncached input and the output of a day's background work.
+func (r Reader) BackgroundTokens(day time.Time) (int, error) {
+	return one(r, itself[int], `SELECT coalesce(sum(input + output), 0) FROM usage_days WHERE day = ? AND background`, day.Format(time.DateOnly))
+}
+
+// TokensOf returns the uncached input and the output of all of a day's work for one person.
+func (r Reader) TokensOf(day time.Time, sender record.UserID) (int, error) {
+	return one(r, itself[int], `SELECT coalesce(sum(input + output), 0) FROM usage_days WHERE day = ? AND sender = ?`,
+		day.Format(time.DateOnly), sender)
+}
+
+// ChosenModel returns the model that was chosen for the conversation of a place, or "" if none was.
+func (r Reader) ChosenModel(p record.Place) (string, error) {
+	name, err := one(r, itself[string], `SELECT model FROM conversations JOIN chosen_models ON conversation = id
+		WHERE room = ? AND thread = ? AND rights = ? AND scope = ? AND key = ?`, p.Room, p.Thread, p.Rights, p.Scope, p.Key)
+	if errors.Is(err, ErrNotFound) {
+		return "", nil
+	}
+	return name, err
+}
+
+// ChooseModel sets a conversation's model. An empty name takes the choice back.
+func (tx *Tx) ChooseModel(id record.ConversationID, name string) error {
+	return tx.exec(`INSERT OR REPLACE INTO chosen_models VALUES (?, ?)`, id, name)
 }

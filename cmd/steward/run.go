@@ -17,7 +17,9 @@ import (
 	"steward/cmd/internal/config"
 	"steward/harness"
 	"steward/harness/api"
+	"steward/harness/compact"
 	"steward/harness/mcp"
+	"steward/harness/route"
 	"steward/harness/sandbox"
 	"steward/harness/schedule"
 	"steward/harness/secret"
@@ -79,7 +81,10 @@ func serve(ctx context.Context, cfg *config.Config) (err error) {
 	}
 	runs := api.NewRuns()
 	servers := mcp.New(version, cfg.MCPOptions()...)
-	h := harness.New(db, cfg.HarnessOptions(),
+	router := route.New(cfg.RouteOptions())
+	h := harness.New(db, cfg.HarnessOptions(router),
+		router.Feature(),
+		compact.New(),
 		tools(ctx, cfg, box),
 		task.New(),
 		worker.New(cfg.Workers),
@@ -91,6 +96,7 @@ func serve(ctx context.Context, cfg *config.Config) (err error) {
 		shift,
 	)
 	b = bot.New(h, cfg.BotOptions())
+	router.Resolve = b.ResolveAlias
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return h.Run(ctx) })
 	group.Go(func() error { return b.Run(ctx) })

@@ -48,6 +48,7 @@ type Outcome struct {
 	CutOff  bool
 	LeftOut []record.EntryID // so that the request would fit; later ones must leave them out too
 	Spent   []Spent
+	Crowded bool // the context has filled most of its room
 }
 
 // Spent is the tokens of one model call.
@@ -61,6 +62,7 @@ type Model struct {
 	Name          string
 	Provider      model.Provider
 	ContextTokens int
+	Impatient     bool // make one attempt, as another model can take over
 	Blind         bool // it is told of images, and not shown them
 }
 
@@ -69,18 +71,20 @@ func (m Model) Reply(ctx context.Context, step Step) (Outcome, error) {
 	if m.Blind {
 		step.Context = model.WithoutImages(step.Context)
 	}
-	w := window{entries: step.Context, open: step.Open}
-	if room := m.room(step); tokens(w.entries) > room { // some servers cut a long request short without a word
+	w := window{entries: step.Context, open: append([]record.TurnID{0}, step.Open...)} // the summary has no turn
+	if room := m.room(step); Tokens(w.entries) > room {                                // some servers cut a long request short without a word
 		w.shrink(room / 2)
 	}
 	for {
 		reply, err := m.complete(ctx, m.request(step, w.entries))
 		switch {
 		case err == nil:
-			return m.outcome(reply, w.leftOut), nil
+			outcome := m.outcome(reply, w.leftOut)
+			outcome.Crowded = m.crowded(step, w.entries, reply.Usage)
+			return outcome, nil
 		case ctx.Err() != nil: // the provider never says what an abandoned call cost
-			return Outcome{Spent: []Spent{{m.Name, record.Usage{Input: tokens(w.entries)}}}}, err
-		case caused(err, model.TooLong) && (w.shrink(tokens(w.entries)/2) || w.dropLargestResult()):
+			return Outcome{Spent: []Spent{{m.Name, record.Usage{Input: Tokens(w.entries)}}}}, err
+		case caused(err, model.TooLong) && (w.shrink(Tokens(w.entries)/2) || w.dropLargestResult()):
 		case caused(err, model.Rejected) && step.Wary && w.dropSuspects():
 		default:
 			return Outcome{}, err
@@ -91,11 +95,20 @@ func (m Model) Reply(ctx context.Context, step Step) (Outcome, error) {
 
 // room is how many tokens the entries may have, beside the instructions, the tools and a reply.
 func (m Model) room(step Step) int {
-	fixed := len(step.System)
+	return max(m.ContextTokens*7/8-fixedTokens(step), m.ContextTokens/4)
+}
+
+func fixedTokens(step Step) int {
+	size := len(step.System)
 	for _, t := range step.Tools {
-		fixed += len(t.Description) + len(t.Schema)
+		size += len(t.Description) + len(t.Schema)
 	}
-	return max(m.ContextTokens*7/8-fixed/bytesPerToken, m.ContextTokens/4)
+	return size / bytesPerToken
+}
+
+// crowded reports whether the entries fill two thirds of their room, by our estimate or by the provider's count.
+func (m Model) crowded(step Step, entries []record.Entry, used record.Usage) bool {
+	return max(Tokens(entries), used.Input+used.Cached+used.Output-fixedTokens(step)) > m.room(step)*2/3
 }
 
 func (m Model) request(step Step, entries []record.Entry) model.Request {
@@ -122,7 +135,7 @@ func (m Model) complete(ctx context.Context, req model.Request) (model.Reply, er
 	for attempt := 1; ; attempt++ {
 		reply, err := m.Provider.Complete(ctx, req)
 		failure, known := errors.AsType[*model.Error](err)
-		if !known || failure.Cause != model.Unavailable || attempt == maxAttempts || failure.RetryAfter > maxRetryAfter {
+		if !known || failure.Cause != model.Unavailable || m.Impatient || attempt == maxAttempts || failure.RetryAfter > maxRetryAfter {
 			return reply, err
 		}
 		delay := max(delays.NextBackOff(), failure.RetryAfter)

@@ -25,8 +25,8 @@ func size(e record.Entry) int {
 	return n/bytesPerToken + 1 + e.Images.Shown()*model.ImageTokens
 }
 
-// tokens is a rough count.
-func tokens(entries []record.Entry) int {
+// Tokens is a rough count.
+func Tokens(entries []record.Entry) int {
 	n := 0
 	for _, e := range entries {
 		n += size(e)
@@ -37,7 +37,7 @@ func tokens(entries []record.Entry) int {
 // shrink aims for a size of goal tokens. It leaves out the oldest turns that have ended, and then the oldest steps of
 // open ones. What open turns were asked, and the newest step, always stay. It reports whether anything was left out.
 func (w *window) shrink(goal int) bool {
-	excess := tokens(w.entries) - goal
+	excess := Tokens(w.entries) - goal
 	sizes := map[record.TurnID]int{}
 	newestReply := 0
 	for i, e := range w.entries {

@@ -15,6 +15,9 @@ import (
 // Patience is the patience in Options.
 const Patience = 300 * time.Millisecond
 
+// scripted is the name of the default model.
+const scripted = "scripted"
+
 // Model is a provider that follows a script.
 type Model func(context.Context, model.Request) (model.Reply, error)
 
@@ -27,8 +30,8 @@ func (m Model) Complete(ctx context.Context, req model.Request) (model.Reply, er
 func Options(m Model, admins ...record.UserID) harness.Options {
 	return harness.Options{
 		Policy:   core.Policy{Mode: record.ModeQueue, Patience: Patience},
-		Runtime:  agent.Model{Name: "scripted", Provider: m, ContextTokens: 128_000},
-		Models:   []string{"scripted", "cheap"},
+		Runtime:  agent.Model{Name: scripted, Provider: m, ContextTokens: 128_000},
+		Models:   []string{scripted, "cheap"},
 		Location: time.UTC,
 		Admins:   admins,
 	}

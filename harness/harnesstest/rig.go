@@ -45,6 +45,7 @@ type rig struct {
 	t        *testing.T
 	dir      string
 	features Features
+	runtime  agent.Runtime
 	options  harness.Options
 	store    *store.Store
 	harness  *harness.Harness
@@ -52,9 +53,10 @@ type rig struct {
 	seen     map[record.RoomKey][]record.Output
 }
 
-func newRig(t *testing.T, features Features) *rig {
+func newRig(t *testing.T, features Features, runtime ...agent.Runtime) *rig {
 	r := &rig{t: t, dir: t.TempDir(), features: features, options: Options(nil, ann, bob), seen: map[record.RoomKey][]record.Output{}}
 	r.options.Runtime, r.options.Users, r.options.Secrets = r, []string{string(uma), string(ulf)}, secret.New("hunter2hunter2")
+	r.runtime = append(runtime, Staged(scripted, 128_000))[0]
 	r.start()
 	t.Cleanup(func() { r.shutDown() })
 	r.update(func(tx *harness.Tx) error {
@@ -121,22 +123,39 @@ func (r *rig) update(fn func(*harness.Tx) error) {
 	r.settle()
 }
 
-// Reply is the built-in runtime, with a provider that waits on the stage.
+// cue is what a staged model needs to know of the step that it is asked for.
+type cue struct {
+	stage *stage
+	step  agent.Step
+}
+
+type cueKey struct{}
+
+// Reply is the runtime under test, whose models wait on the stage.
 func (r *rig) Reply(ctx context.Context, step agent.Step) (agent.Outcome, error) {
+	return r.runtime.Reply(context.WithValue(ctx, cueKey{}, cue{&r.stage, step}), step)
+}
+
+// Staged is a model whose calls wait for the moves of a scenario.
+func Staged(name string, contextTokens int) agent.Model {
 	provider := Model(func(ctx context.Context, req model.Request) (reply model.Reply, err error) {
+		c, _ := ctx.Value(cueKey{}).(cue)
 		answered := make(chan struct{})
-		a := &ask{turn: step.Turn, place: step.Place, model: step.Model, textOnly: step.TextOnly, request: req}
+		a := &ask{turn: c.step.Turn, place: c.step.Place, model: c.step.Model, textOnly: c.step.TextOnly, request: req}
+		if name != scripted {
+			a.model = name
+		}
 		a.answer = func(r model.Reply, e error) { reply, err = r, e; close(answered) }
-		r.addAsk(a)
+		c.stage.addAsk(a)
 		select {
 		case <-answered:
 			return reply, err
 		case <-ctx.Done():
-			r.removeAsk(a, true)
+			c.stage.removeAsk(a, true)
 			return model.Reply{}, ctx.Err()
 		}
 	})
-	return Options(provider).Runtime.Reply(ctx, step)
+	return agent.Model{Name: name, Provider: provider, ContextTokens: contextTokens}
 }
 
 type workArgs struct {

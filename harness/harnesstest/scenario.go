@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"steward/harness"
+	"steward/harness/agent"
 	"steward/harness/model"
 	"steward/store/record"
 )
@@ -40,7 +41,7 @@ var rewrite = flag.Bool("rewrite", false, "write what happens into the scenario 
 //
 // A move of the model's is for its oldest pending call, unless the last word before the colon is that call's number: @3.
 // An ADDRESS is home (the default) or other, and may name a thread on a message of the bot's: home/t.
-func Scenarios(t *testing.T, features Features) {
+func Scenarios(t *testing.T, features Features, runtime ...agent.Runtime) {
 	files, err := filepath.Glob("testdata/*.txt")
 	require.NoError(t, err)
 	require.NotEmpty(t, files)
@@ -49,7 +50,7 @@ func Scenarios(t *testing.T, features Features) {
 			want, err := os.ReadFile(file)
 			require.NoError(t, err)
 			synctest.Test(t, func(t *testing.T) {
-				got := NewScene(t, features).playAll(string(want))
+				got := NewScene(t, features, runtime...).playAll(string(want))
 				if *rewrite {
 					require.NoError(t, os.WriteFile(file, []byte(got), 0o644))
 					return
@@ -66,9 +67,9 @@ type Scene struct {
 	shown map[record.Place][]model.Message
 }
 
-// NewScene starts a harness with these features, which may be nil.
-func NewScene(t *testing.T, features Features) *Scene {
-	return &Scene{newRig(t, features), map[record.Place][]model.Message{}}
+// NewScene starts a harness with these features, which may be nil. Its runtime is one Staged model, unless one is given.
+func NewScene(t *testing.T, features Features, runtime ...agent.Runtime) *Scene {
+	return &Scene{newRig(t, features, runtime...), map[record.Place][]model.Message{}}
 }
 
 func (s *Scene) playAll(script string) string {

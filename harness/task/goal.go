@@ -21,7 +21,7 @@ func goal(tx *harness.Tx, call harness.Invocation) (string, error) {
 	}
 	task := record.Task{
 		Asker: call.Sender, Place: call.Place, Address: call.Address, Event: call.Event, Goal: true,
-		Title: core.Excerpt(tx.Options.Secrets.Mask(call.Args)),
+		Title: tx.Options.Secrets.Mask(call.Args), // whole, so that every continuation can repeat it
 	}
 	var err error
 	if task.ID, err = tx.AddTask(task); err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"steward/harness"
+	"steward/harness/core"
 	"steward/harness/model"
 	"steward/harness/tool"
 	"steward/store/record"
@@ -35,7 +36,7 @@ func New() harness.Feature {
 			{Name: "tasks", Usage: "[stop N]", Summary: "list this room's open tasks, or stop one", Rights: record.User, Run: tasks},
 			{Name: "goal", Usage: "TEXT", Summary: "work on this until it is done", Rights: record.Admin, Run: goal},
 		},
-		Begin: count, End: followThrough, Idle: pursueGoal, Stopped: abandonGoal,
+		Begin: count, End: followThrough, Idle: pursueGoal, Stopped: abandonGoal, Restate: restate,
 	}
 }
 
@@ -147,6 +148,21 @@ func tasks(tx *harness.Tx, call harness.Invocation) (string, error) {
 		return "Use `!tasks`, or `!tasks stop N`.", nil
 	}
 	return cmp.Or(harness.List(open, describe), "No task is open in this room."), nil
+}
+
+func restate(tx *harness.Tx, place record.Place) (lines []string, err error) {
+	open, err := tx.OpenTasks(place.Room)
+	for _, task := range open {
+		if task.Place != place {
+			continue
+		}
+		line := fmt.Sprintf("Task %d, for %s: %q", task.ID, cmp.Or(task.Asker, "the operator"), core.Excerpt(task.Title))
+		if task.Checkpoint == record.Continue {
+			line += fmt.Sprintf(". Next: %.300q", task.Next)
+		}
+		lines = append(lines, line)
+	}
+	return lines, err
 }
 
 func describe(task record.Task) string {

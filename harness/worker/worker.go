@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"steward/harness"
+	"steward/harness/core"
 	"steward/store"
 	"steward/store/record"
 )
@@ -23,7 +24,7 @@ func New(size int) harness.Feature {
 		Commands: []harness.Command{
 			{Name: "workers", Usage: "[stop N]", Summary: "list this room's workers, or stop one", Rights: record.Admin, Run: p.command},
 		},
-		Configure: p.fill, Step: showStep, End: p.report, Stopped: stopQueued, Status: status,
+		Configure: p.fill, Step: showStep, End: p.report, Stopped: stopQueued, Status: status, Restate: restate,
 	}
 }
 
@@ -127,7 +128,7 @@ func (p pool) report(tx *harness.Tx, turn harness.Progress) error {
 }
 
 func deliver(tx *harness.Tx, task record.Task, w store.Worker, ending string) error {
-	return tx.Submit(task.Place, task.Origin(record.Result), fmt.Sprintf("[Worker %d, started for %q, %s", w.ID, task.Title, ending))
+	return tx.Submit(task.Place, task.Origin(record.Result), fmt.Sprintf("[Worker %d, started for %q, %s", w.ID, core.Excerpt(task.Title), ending))
 }
 
 // stop ends one worker, and leaves its task going.
@@ -150,6 +151,20 @@ func stopQueued(tx *harness.Tx, task record.Task) error {
 		}
 	}
 	return err
+}
+
+func restate(tx *harness.Tx, in record.Place) (lines []string, err error) {
+	open, err := tx.OpenWorkers(in.Room)
+	for _, w := range open {
+		task, err := tx.Task(w.Task)
+		if err != nil {
+			return nil, err
+		}
+		if task.Place == in {
+			lines = append(lines, fmt.Sprintf("Worker %d of task %d, yet to report: %q", w.ID, w.Task, core.Excerpt(w.Prompt)))
+		}
+	}
+	return lines, err
 }
 
 func status(tx *harness.Tx) (string, error) {

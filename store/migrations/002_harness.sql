@@ -7,6 +7,7 @@ CREATE TABLE settings (
     home_name     TEXT NOT NULL DEFAULT '',
     chosen_home   INTEGER NOT NULL DEFAULT 0,
     heartbeat_off INTEGER NOT NULL DEFAULT FALSE,
+    over_budget   INTEGER NOT NULL DEFAULT FALSE,
     paused        INTEGER NOT NULL DEFAULT FALSE
 ) STRICT;
 INSERT INTO settings (only) VALUES (1);
@@ -128,7 +129,7 @@ CREATE TABLE entries (
     conversation INTEGER NOT NULL REFERENCES conversations,
     turn         INTEGER NOT NULL REFERENCES turns,
     role         TEXT NOT NULL CHECK (role IN ('user', 'assistant', 'tool')),
-    left_out     INTEGER NOT NULL DEFAULT FALSE, -- of requests
+    left_out     INTEGER NOT NULL DEFAULT FALSE, -- of requests; 2 if a summary covers it
     position     INTEGER NOT NULL,
     failed       INTEGER NOT NULL,
     first_image  INTEGER NOT NULL DEFAULT 0,
@@ -141,7 +142,7 @@ CREATE INDEX entries_context ON entries (conversation) WHERE NOT left_out;
 
 CREATE TABLE model_calls (
     id     INTEGER PRIMARY KEY,
-    turn   INTEGER NOT NULL REFERENCES turns,
+    turn   INTEGER NOT NULL, -- 0 for a call of the harness's own
     at     INTEGER NOT NULL,
     model  TEXT NOT NULL,
     input  INTEGER NOT NULL,

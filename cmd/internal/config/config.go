@@ -39,6 +39,8 @@ type Config struct {
 	HomeRoom  string          `yaml:"home_room" form:"room"` // an id, an alias or empty
 
 	Models []Model `yaml:"models" required:"[{name: some-model, api_key: \"${MODEL_KEY}\"}]"` // the first is the default
+	Routes []Route `yaml:"routes"`
+	Budget Budget  `yaml:"budget"`
 
 	DataDir     string        `yaml:"data_dir" form:"path" default:"data"` // absolute
 	Timezone    Zone          `yaml:"timezone" default:"UTC"`
@@ -96,6 +98,8 @@ type Model struct {
 	ContextTokens  int           `yaml:"context_tokens" form:"count" default:"128000"`
 	MaxTokens      int           `yaml:"max_tokens" form:"count"` // zero for the provider's default
 	Vision         bool          `yaml:"vision" form:"switch" default:"true"`
+	Fallback       string        `yaml:"fallback"`
+	Price          Price         `yaml:"price"`
 	SilenceTimeout time.Duration `yaml:"silence_timeout" form:"interval" default:"5m"`
 }
 
@@ -124,7 +128,7 @@ func (c *Config) check(r *reader) error {
 	case c.Password != "" && c.AccessToken != "":
 		return r.errorAt("access_token", "password is set too; remove one of the two")
 	}
-	return cmp.Or(c.checkModels(r), c.Sandbox.check(r), c.Search.check(r), c.checkMCP(r), c.API.complete(r), c.Night.complete(r))
+	return cmp.Or(c.checkModels(r), c.checkRouting(r), c.Sandbox.check(r), c.Search.check(r), c.checkMCP(r), c.API.complete(r), c.Night.complete(r))
 }
 
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)

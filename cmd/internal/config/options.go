@@ -14,7 +14,6 @@ import (
 	"steward/harness/model/openai"
 	"steward/harness/night"
 	"steward/harness/night/forge"
-	"steward/harness/route"
 	"steward/harness/sandbox"
 	"steward/harness/secret"
 	"steward/harness/tool/builtin"
@@ -35,16 +34,11 @@ func (c *Config) BotOptions() bot.Options {
 }
 
 // HarnessOptions are the options of package harness.
-func (c *Config) HarnessOptions() harness.Options {
-	var router route.Router
-	var names []string
-	for _, m := range c.Models {
-		router.Models, names = append(router.Models, m.runtime()), append(names, m.Name)
-	}
+func (c *Config) HarnessOptions(runtime agent.Runtime) harness.Options {
 	return harness.Options{
 		Policy:    core.Policy{Mode: c.BusyMode, Patience: c.Patience.After, PatienceOff: c.Patience.Off},
-		Runtime:   router,
-		Models:    names,
+		Runtime:   runtime,
+		Models:    c.modelNames(),
 		Location:  c.Timezone.Location,
 		HomeRoom:  c.HomeRoom,
 		Admins:    c.Admins,

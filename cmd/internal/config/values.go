@@ -52,6 +52,8 @@ var forms = map[string]form{
 	"glob":            {clean: gate.Glob},
 	"share":           {clean: share},
 	"count":           {clean: count},
+	"count or off":    {clean: countOrOff},
+	"amount":          {clean: amount},
 	"interval":        {clean: interval},
 	"interval or off": {clean: intervalOrOff},
 }
@@ -169,6 +171,24 @@ func count(value string) (string, error) {
 		return "", errors.New("the value is not a whole number from 1 to 2 billion; write it in digits alone, as in 128000")
 	}
 	return strconv.FormatInt(n, 10), nil
+}
+
+func countOrOff(value string) (string, error) {
+	if isOff(value) {
+		return "0", nil
+	}
+	value, err := count(value)
+	return value, orOff(err)
+}
+
+var decimal = regexp.MustCompile(`^\d*\.?\d+$`)
+
+func amount(value string) (string, error) {
+	if value = strings.TrimPrefix(value, "$"); !decimal.MatchString(value) {
+		return "", errors.New("the value is not an amount; write it in digits and a point, as in 0.25")
+	}
+	n, err := strconv.ParseFloat(value, 64)
+	return strconv.FormatFloat(n, 'f', -1, 64), err
 }
 
 func duration(value string) (time.Duration, error) {

@@ -1,0 +1,175 @@
+// Package compact keeps a conversation's context from filling up. It works beside the conversation, so no answer waits.
+package compact
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"steward/harness"
+	"steward/harness/agent"
+	"steward/harness/model"
+	"steward/store"
+	"steward/store/record"
+)
+
+const kind record.Kind = "compact"
+
+const (
+	// retryAfter is the least time between a failure and the next attempt that nobody asked for.
+	retryAfter = 5 * time.Minute
+	// noticeLife is how long a conversation's notice is edited, before the next attempt gets a new one.
+	noticeLife = time.Hour
+	// maxEdits keeps the notice short of the edits at which a new event would replace it.
+	maxEdits = 100
+)
+
+//go:embed prompt.md
+var prompt string
+
+type compactor struct {
+	h *harness.Harness
+}
+
+// New is compaction and !compact.
+func New() harness.Feature {
+	c := &compactor{}
+	return harness.Feature{
+		Attach:  func(h *harness.Harness) { c.h = h },
+		Sources: map[record.Kind]harness.Source{kind: {Fire: c.fire}},
+		Spent:   watch,
+		Commands: []harness.Command{
+			{Name: "compact", Summary: "shorten this conversation's context now", Rights: record.User, Run: command},
+		},
+	}
+}
+
+// watch starts a compaction when a step has found the context crowded.
+func watch(tx *harness.Tx, s harness.Spending) error {
+	if !s.Crowded {
+		return nil
+	}
+	state, err := tx.Compaction(s.Conversation)
+	if err != nil || tx.Now.Sub(state.FailedAt) < retryAfter {
+		return err
+	}
+	return start(tx, s.Conversation)
+}
+
+// start leaves a compaction that is under way alone.
+func start(tx *harness.Tx, id record.ConversationID) error {
+	if timer, err := tx.Timer(kind, int64(id)); err != nil || !timer.Due.IsZero() {
+		return err
+	}
+	return tx.SetTimer(kind, int64(id), tx.Now)
+}
+
+func command(tx *harness.Tx, call harness.Invocation) (string, error) {
+	id, err := tx.ConversationAt(call.Place)
+	if err != nil {
+		return "", err
+	}
+	if ok, err := tx.Admits(record.Origin{Sender: call.Sender, Address: call.Address, Event: call.Event}); !ok || err != nil {
+		return "", err
+	}
+	if plan, err := read(tx.Reader, id); err != nil || plan.empty() {
+		return "There is too little here to compact.", err
+	}
+	if settings, err := tx.Settings(); err != nil || settings.Paused {
+		return "I will compact this conversation after `!resume`.", cmp.Or(err, start(tx, id))
+	}
+	return "Compacting in the background. The notice on the context says how it went.", start(tx, id)
+}
+
+func (c *compactor) fire(ctx context.Context, timer record.Timer) (func(*harness.Tx) error, error) {
+	p, err := read(c.h.Store().Reader, record.ConversationID(timer.Key))
+	if err != nil {
+		return nil, err
+	}
+	var outcome agent.Outcome
+	var failure error
+	turn := record.Turn{Origin: record.Origin{Kind: kind, Address: p.address()}}
+	if len(p.summarised) > 0 {
+		if outcome, failure = c.summarise(ctx, turn, p); failure != nil && ctx.Err() == nil {
+			zerolog.Ctx(ctx).Warn().Err(failure).Int64("conversation", timer.Key).Msg("A conversation could not be compacted")
+		}
+	}
+	return func(tx *harness.Tx) error {
+		outcome.Crowded = false // the request for the summary says nothing about the conversation
+		if err := tx.Spend(p.conversation, turn, outcome); err != nil || p.empty() {
+			return err
+		}
+		return commit(tx, p, strings.TrimSpace(outcome.Entry.Text), failure)
+	}, nil
+}
+
+var errUnusable = &model.Error{Summary: "the model's summary was empty, cut off or no shorter"}
+
+func (c *compactor) summarise(ctx context.Context, turn record.Turn, p plan) (agent.Outcome, error) {
+	material := p.material()
+	outcome, err := c.h.Options().Runtime.Reply(ctx, agent.Step{
+		Turn: turn, Place: p.conversation.Place, System: prompt, Context: []record.Entry{{Role: record.RoleUser, Text: material}},
+	})
+	if summary := strings.TrimSpace(outcome.Entry.Text); err == nil && (summary == "" || outcome.CutOff || len(summary) >= len(material)) {
+		err = errUnusable
+	}
+	return outcome, err
+}
+
+// commit applies a plan. It changes nothing in the context if the summary has failed, or if what it covers has changed since.
+func commit(tx *harness.Tx, p plan, summary string, failure error) error {
+	id := p.conversation.ID
+	state, err := tx.Compaction(id)
+	if err != nil {
+		return err
+	}
+	if failure != nil {
+		reason := "something went wrong in Steward, and its log says what"
+		if cause, ok := errors.AsType[*model.Error](failure); ok {
+			reason = cause.Summary
+		}
+		state.FailedAt = tx.Now
+		return notify(tx, p, state, "could not be compacted, and is unchanged: "+reason)
+	}
+	if current, err := tx.InContext(ids(p.summarised, p.dropped)); err != nil || !current || state.Summary != p.summary {
+		return err
+	}
+	if len(p.summarised) > 0 {
+		facts, err := tx.Restate(p.conversation)
+		if err != nil {
+			return err
+		}
+		state.Summary, state.Facts = "[A summary of the earlier conversation:]\n"+tx.Options.Secrets.Mask(summary), ""
+		if len(facts) > 0 {
+			state.Facts = fmt.Sprintf("[Still open at %s:]\n- %s", tx.Now.Format("2006-01-02 15:04 MST"), strings.Join(facts, "\n- "))
+		}
+	}
+	if err := cmp.Or(tx.LeaveOut(ids(p.dropped)), tx.MarkSummarised(ids(p.summarised))); err != nil {
+		return err
+	}
+	if len(p.summarised) == 0 {
+		return notify(tx, p, state, "was compacted: old tool output is left out")
+	}
+	return notify(tx, p, state, "was compacted: its oldest messages are summarised, and can still be searched")
+}
+
+// notify saves the state, and says what has happened on the conversation's one notice of this hour.
+func notify(tx *harness.Tx, p plan, state store.Compaction, what string) error {
+	if tx.Now.Sub(state.NoticeAt) >= noticeLife {
+		state.NoticeAt, state.Attempts = tx.Now, 0
+	}
+	state.Attempts++
+	if err := tx.SaveCompaction(p.conversation.ID, state); err != nil || p.conversation.Scope != record.RoomScope || state.Attempts > maxEdits {
+		return err
+	}
+	return tx.Post(record.Output{
+		Kind: record.Notice, Address: p.address(), Key: fmt.Sprint("compact ", p.conversation.ID, state.NoticeAt.Unix()),
+		Text: fmt.Sprintf("At %s the context %s.", tx.When(tx.Now), what),
+	})
+}

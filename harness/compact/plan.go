@@ -1,0 +1,108 @@
+package compact
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"steward/harness/agent"
+	"steward/store"
+	"steward/store/record"
+)
+
+const (
+	// minTokens is the smallest context that is worth compacting.
+	minTokens = 200
+	// minResult is the smallest tool result that is worth leaving out, in bytes.
+	minResult = 400
+	// maxQuoted is how much of a tool call or result the summary is made from, in characters.
+	maxQuoted = 600
+	// maxWords bounds the summary.
+	maxWords = 1500
+)
+
+// plan is one compaction. The newest third of the context always stays as it is. Of the rest, tool output goes first.
+// Only if that frees too little is the rest summarised.
+type plan struct {
+	conversation record.Conversation
+	summary      string // so far
+	size         int    // of the context, in tokens
+	dropped      []record.Entry
+	summarised   []record.Entry
+}
+
+func read(r store.Reader, id record.ConversationID) (plan, error) {
+	state, err := r.Compaction(id)
+	if err != nil {
+		return plan{}, err
+	}
+	entries, err := r.Context(id)
+	if err != nil {
+		return plan{}, err
+	}
+	view, err := r.View(id) // after the entries, so that a turn which is not open here has ended
+	p := plan{conversation: view.Conversation, summary: state.Summary, size: agent.Tokens(entries)}
+	if err != nil || p.size < minTokens {
+		return p, err
+	}
+	old := slices.DeleteFunc(older(entries, p.size/3), func(e record.Entry) bool { return mustStay(e, view.Turns) })
+	p.dropped = slices.DeleteFunc(slices.Clone(old), func(e record.Entry) bool { return e.Role != record.RoleTool || len(e.Text) < minResult })
+	if agent.Tokens(p.dropped) < p.size/3 {
+		p.dropped, p.summarised = nil, old
+	}
+	return p, nil
+}
+
+// older returns the entries before the newest ones that have so many tokens. It keeps each call with its results, and
+// the newest reply among the new ones.
+func older(entries []record.Entry, keep int) []record.Entry {
+	replied := false
+	for i, e := range slices.Backward(entries) {
+		keep -= agent.Tokens(entries[i : i+1])
+		replied = replied || e.Role == record.RoleAssistant
+		startsStep := e.Role == record.RoleUser && (i == 0 || entries[i-1].Role != record.RoleUser) ||
+			e.Role == record.RoleAssistant && i > 0 && entries[i-1].Role == record.RoleTool
+		if keep <= 0 && replied && startsStep {
+			return entries[:i]
+		}
+	}
+	return nil
+}
+
+// mustStay keeps the summary itself, what open turns were asked, and all of a routine turn, which may yet be forgotten.
+func mustStay(e record.Entry, open []record.Turn) bool {
+	i := slices.IndexFunc(open, func(t record.Turn) bool { return t.ID == e.Turn })
+	return e.Turn == 0 || i >= 0 && (e.Role == record.RoleUser || open[i].Traits.Has(record.Routine))
+}
+
+func (p plan) empty() bool { return len(p.dropped)+len(p.summarised) == 0 }
+
+func (p plan) address() record.Address {
+	return record.Address{Room: p.conversation.Room, Thread: p.conversation.Thread}
+}
+
+// material is the request for a summary. It is smaller than the context, so it fits the model that held that.
+func (p plan) material() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\n\n[The transcript:]\n", p.summary)
+	for _, e := range p.summarised {
+		if e.Role == record.RoleTool {
+			fmt.Fprintf(&text, "result: %.*q\n", maxQuoted, e.Text)
+		} else if e.Text != "" {
+			fmt.Fprintf(&text, "%s: %s\n", e.Role, e.Text)
+		}
+		for _, call := range e.Calls {
+			fmt.Fprintf(&text, "assistant calls %s: %.*s\n", call.Name, maxQuoted, call.Arguments)
+		}
+	}
+	fmt.Fprintf(&text, "[Write the new summary, in at most %d words.]", min(max(p.size/8, 50), maxWords))
+	return strings.TrimSpace(text.String())
+}
+
+func ids(lists ...[]record.Entry) []record.EntryID {
+	var all []record.EntryID
+	for _, e := range slices.Concat(lists...) {
+		all = append(all, e.ID)
+	}
+	return all
+}

@@ -1,0 +1,47 @@
+package store
+
+import (
+	"errors"
+	"time"
+
+	"steward/store/record"
+)
+
+// Compaction is the state of a conversation's context maintenance.
+type Compaction struct {
+	Summary  string // stands at the start of the context, for the entries that it covers
+	Facts    string // stands behind it
+	FailedAt time.Time
+	NoticeAt time.Time // when the current notice was first posted
+	Attempts int       // since then
+}
+
+func compactionColumns(c *Compaction) []any {
+	return []any{&c.Summary, &c.Facts, micros{&c.FailedAt}, micros{&c.NoticeAt}, &c.Attempts}
+}
+
+// Compaction returns a conversation's state, which is zero at first.
+func (r Reader) Compaction(id record.ConversationID) (Compaction, error) {
+	c, err := one(r, compactionColumns, `SELECT summary, facts, failed_at, notice_at, attempts FROM compactions WHERE conversation = ?`, id)
+	if errors.Is(err, ErrNotFound) {
+		return c, nil
+	}
+	return c, err
+}
+
+// SaveCompaction stores a conversation's state.
+func (tx *Tx) SaveCompaction(id record.ConversationID, c Compaction) error {
+	return tx.exec(`INSERT OR REPLACE INTO compactions (summary, facts, failed_at, notice_at, attempts, conversation)
+		VALUES (?, ?, ?, ?, ?, ?)`, append(compactionColumns(&c), id)...)
+}
+
+// InContext reports whether none of the entries has been left out.
+func (r Reader) InContext(entries []record.EntryID) (bool, error) {
+	return one(r, itself[bool], `SELECT count(*) = json_array_length(?1) FROM entries
+		WHERE id IN (SELECT value FROM json_each(?1)) AND NOT left_out`, asJSON[[]record.EntryID]{&entries})
+}
+
+// MarkSummarised leaves entries out of later requests, as the summary now covers them.
+func (tx *Tx) MarkSummarised(entries []record.EntryID) error {
+	return tx.exec(`UPDATE entries SET left_out = 2 WHERE id IN (SELECT value FROM json_each(?))`, asJSON[[]record.EntryID]{&entries})
+}
