@@ -93,5 +93,6 @@ type Totals struct {
 // Totals returns the totals.
 func (r Reader) Totals() (Totals, error) {
 	return one(r, func(t *Totals) []any { return []any{&t.Tokens.Input, &t.Tokens.Cached, &t.Tokens.Output, &t.Denials} },
-		`SELECT input, cached, output, (SELECT coalesce(max(id), 0) FROM denials) FROM token_totals`)
+		`SELECT coalesce(sum(input), 0), coalesce(sum(cached), 0), coalesce(sum(output), 0),
+			(SELECT coalesce(max(id), 0) FROM denials) FROM usage_days`)
 }

@@ -11,16 +11,23 @@ import (
 	"steward/harness"
 	"steward/harness/compact"
 	"steward/harness/harnesstest"
+	"steward/harness/model"
 	"steward/harness/task"
+	"steward/harness/tool"
 	"steward/harness/worker"
 	"steward/store/record"
 )
 
 func newScene(t *testing.T) *harnesstest.Scene {
 	return harnesstest.NewScene(t, func(string) []harness.Feature {
-		return []harness.Feature{compact.New(), task.New(), worker.New(1)}
+		return []harness.Feature{compact.New(), dump, task.New(), worker.New(1)}
 	}, harnesstest.Staged("small", 4000))
 }
+
+var dump = harness.Feature{Tools: []harness.Offer{{
+	Spec: model.Tool{Name: "dump"},
+	Run:  harness.InTx(func(*harness.Tx, tool.Call, struct{}) (tool.Result, error) { return tool.Result{Text: filler}, nil }),
+}}}
 
 var filler = strings.Repeat("word ", 200)
 
@@ -67,7 +74,6 @@ func TestNoAnswerWaitsAndOpenWorkIsRestated(t *testing.T) {
 		require.NotContains(t, request, "build it", "an open question is not left to the summary")
 
 		require.Contains(t, scene.Play("ann: what time is it?"), "chat for ann", "while the summary is being written")
-		scene.Play("restart")
 		require.Contains(t, scene.Play("reply: - Ann said many words."), "notice in home")
 		scene.Play("reply: midnight")
 
@@ -86,12 +92,10 @@ func TestOldToolOutputGoesFirst(t *testing.T) {
 		var news string
 		for n := 0; !strings.Contains(news, "old tool output is left out"); n++ {
 			require.Less(t, n, 20)
-			news = scene.Play("call " + strings.Repeat("x", 1000) + ": {}") // the result repeats the name
+			news = scene.Play("call dump: {}")
 			require.NotContains(t, news, "compact for")
-			if n == 0 {
-				require.Contains(t, context(t, scene), "there is no tool")
-			}
 		}
+		require.Equal(t, 4, strings.Count(context(t, scene), filler))
 		require.Contains(t, context(t, scene), "read the logs")
 	})
 }
@@ -129,6 +133,7 @@ func TestAConversationGetsOneNoticeAnHour(t *testing.T) {
 
 		scene.Play("wait 10m")
 		require.Contains(t, chat(t, scene), "- words", "the next summary builds on the last")
+		scene.Play("restart")
 		scene.Play("reply: - more words")
 		require.Len(t, notices(t, scene), 2)
 	})

@@ -19,6 +19,17 @@ type observation struct {
 	now           time.Time
 }
 
+// atHome leaves out the model calls of other conversations, which take no part in this one's order.
+func (o observation) atHome() observation {
+	for _, asks := range []*[]*ask{&o.asked, &o.abandoned, &o.pending} {
+		*asks = slices.DeleteFunc(slices.Clone(*asks), (*ask).aside)
+	}
+	if o.answered != nil && o.answered.aside() {
+		o.answered = nil
+	}
+	return o
+}
+
 // audit checks the promises. It keeps its own account of what is owed, and does not trust the core's.
 type audit struct {
 	policy   core.Policy
@@ -43,22 +54,25 @@ func must(holds bool, format string, args ...any) {
 }
 
 func (a *audit) check(o observation) {
-	must(len(o.pending) <= 1, "one conversation has two model calls")
 	a.asks = append(a.asks, o.asked...)
-	if len(o.asked) > 0 || len(o.started) > 0 && o.approved == nil {
-		a.stepAt = o.now
-	}
 	if o.refused {
 		a.dropped = o.answered.number
 	}
+	for _, asked := range o.asked {
+		a.checkRequest(asked)
+	}
+	a.checkTools(o)
+	o = o.atHome()
+	must(len(o.pending) <= 1, "one conversation has two model calls")
+	if call := running(o.after); len(o.asked) > 0 || call != nil && len(o.started) > 0 && call.Turn == o.started[0].turn && o.approved == nil {
+		a.stepAt = o.now
+	}
 	a.checkOutcomes(o)
 	a.checkStarvation(o)
-	a.checkTools(o)
 	a.checkPatience(o)
 	for _, asked := range o.asked {
 		must(turnOf(o.after, asked.turn.ID) != nil, "promise 1: a model call for a turn that is not stored")
 		a.checkRank(o, asked)
-		a.checkRequest(asked)
 	}
 	idle := len(o.pending) == 0 && running(o.after) == nil
 	for _, t := range o.after.Turns {
@@ -122,7 +136,8 @@ func (a *audit) checkOutcomes(o observation) {
 		if byModel {
 			must(post.Address == o.answered.turn.Address, "promise 5: %s went to another address", post.Text)
 		}
-		if post.Kind != record.Message || byModel && background(o.answered.turn.Origin) || strings.Contains(post.Text, "ackground work") {
+		byHarness := post.Text == "Stopped." || strings.HasPrefix(post.Text, "Cancelled:") || strings.HasPrefix(post.Text, "I could not answer")
+		if post.Kind != record.Message || !byHarness && (!byModel || background(o.answered.turn.Origin)) {
 			continue
 		}
 		last := slices.IndexFunc(ended, func(in record.Input) bool { return in.Event == post.ReplyTo })
@@ -170,19 +185,19 @@ func (a *audit) checkStarvation(o observation) {
 		}
 	}
 	hungry := map[record.TaskID]time.Time{}
-	note := func(key record.TaskID) {
+	note := func(key record.TaskID, since time.Time) {
 		if hungry[key] = a.hungry[key]; hungry[key].IsZero() {
-			hungry[key] = o.now
+			hungry[key] = since
 		}
 	}
 	for _, in := range o.after.Inputs {
 		if in.Turn == 0 && background(in.Origin) {
-			note(in.Task)
+			note(in.Task, in.At)
 		}
 	}
 	for _, t := range o.after.Turns {
 		if !t.Aside && background(t.Origin) {
-			note(t.Task)
+			note(t.Task, t.At)
 		}
 	}
 	a.hungry = hungry
@@ -214,6 +229,7 @@ func (a *audit) checkRank(o observation, asked *ask) {
 // checkTools is promises 8 and 10, and the part of promise 3 that says that nothing is aborted.
 func (a *audit) checkTools(o observation) {
 	for _, j := range o.started {
+		must(!j.task.Stopped, "promise 10: %s ran for a task that was stopped", j.name)
 		must(!a.started[j.name], "promise 8: %s ran twice", j.name)
 		a.started[j.name] = true
 		if o.approved != nil {
@@ -222,8 +238,9 @@ func (a *audit) checkTools(o observation) {
 		}
 		must(workArgs{j.name}.need() == nil, "promise 10: %s ran with no approval", j.name)
 		call := running(o.after)
-		must(call != nil && strings.Contains(call.Tool.Arguments, j.name), "promise 8: %s ran before it was recorded", j.name)
-		served := a.asks[len(a.asks)-1].turn
+		must(turnOf(o.after, j.turn) == nil || call != nil && strings.Contains(call.Tool.Arguments, j.name), "promise 8: %s ran before it was recorded", j.name)
+		served := a.asks[slices.IndexFunc(a.asks, func(asked *ask) bool { return asked.turn.ID == j.turn })].turn
+		must(o.answered == nil || o.answered.turn.ID == j.turn, "promise 10: %s ran for another turn than the one that called it", j.name)
 		must(j.task.ID == served.Task && j.task.Asker == served.Sender, "promise 10: %s has another task's authority", j.name)
 	}
 	cancelled := slices.ContainsFunc(o.posted, func(p record.Output) bool { return strings.HasPrefix(p.Text, "Cancelled") })

@@ -27,8 +27,9 @@ func newBare() *bare {
 	return &bare{clock: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC), policy: Options(nil).Policy, running: map[record.CallID]*job{}}
 }
 
-func (b *bare) now() time.Time    { return b.clock }
-func (b *bare) view() record.View { return b.rows }
+func (b *bare) now() time.Time      { return b.clock }
+func (b *bare) view() record.View   { return b.rows }
+func (b *bare) held() []record.Call { return heldIn(b.rows) }
 
 func (b *bare) submit(origin record.Origin, text string) {
 	origin.Task = record.TaskID(len(b.tasks) + 1)
@@ -134,7 +135,7 @@ func (b *bare) run(call record.Call) {
 		return
 	}
 	b.running[call.ID] = &job{
-		name: args.Name, task: b.tasks[call.Task-1],
+		name: args.Name, task: b.tasks[call.Task-1], turn: call.Turn,
 		finish: func() { b.decide(core.Settled{Call: call.ID, Text: workResult(args.Name)}) },
 	}
 	b.addJob(b.running[call.ID])

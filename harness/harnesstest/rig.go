@@ -178,7 +178,7 @@ func workResult(name string) string { return name + " is done" }
 
 func (r *rig) work(ctx context.Context, call tool.Call, args workArgs) (tool.Result, error) {
 	finished := make(chan struct{})
-	j := &job{name: args.Name, task: call.Task, finish: func() { close(finished) }}
+	j := &job{name: args.Name, task: call.Task, turn: call.Turn, finish: func() { close(finished) }}
 	r.addJob(j)
 	select {
 	case <-finished:
@@ -197,10 +197,24 @@ func (r *rig) submit(origin record.Origin, text string) {
 	r.update(func(tx *harness.Tx) error { return tx.Submit(adminPlace(origin.Address.Room), origin, text) })
 }
 
-func (r *rig) stop(sender record.UserID) {
+func (r *rig) stop(sender record.UserID) { r.command(sender, "stop") }
+
+func (r *rig) command(sender record.UserID, text string) {
+	name, args := harness.Cut(text)
 	r.update(func(tx *harness.Tx) error {
-		return tx.Command(harness.Message{Sender: sender, Address: record.Address{Room: homeRoom}}, "stop", "")
+		return tx.Command(harness.Message{Sender: sender, Address: record.Address{Room: homeRoom}}, name, args)
 	})
+}
+
+func (r *rig) held() (calls []record.Call) {
+	busy, err := r.store.BusyConversations()
+	require.NoError(r.t, err)
+	for _, id := range busy {
+		view, err := r.store.View(id)
+		require.NoError(r.t, err)
+		calls = append(calls, heldIn(view)...)
+	}
+	return calls
 }
 
 func (r *rig) approve(call record.CallID, granted bool) {

@@ -3,7 +3,6 @@ package harnesstest
 import (
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -18,11 +17,27 @@ import (
 const movesPerSeed = 80
 
 // SimulateCore plays one seed's random inputs, replies, crashes and delays to the core, and checks the promises after each.
-func SimulateCore(t *testing.T, seed uint64) { simulate(t, newBare(), seed) }
+func SimulateCore(t *testing.T, seed uint64) { simulate(t, newBare(), seed, Repertoire{}) }
 
 // SimulateHarness does what SimulateCore does, to the real harness on SQLite.
 func SimulateHarness(t *testing.T, seed uint64) {
-	synctest.Test(t, func(t *testing.T) { simulate(t, newRig(t, nil), seed) })
+	synctest.Test(t, func(t *testing.T) { simulate(t, newRig(t, nil), seed, Repertoire{}) })
+}
+
+// Repertoire is what else can happen in a simulation with features.
+type Repertoire struct {
+	Features Features
+	Calls    []record.ToolCall // that the model may make
+	Commands []string          // that an admin may give, without the "!". In each, N stands for a small number
+}
+
+// SimulateFeatures does what SimulateHarness does, with features at work. Once all work is done, it calls check.
+func SimulateFeatures(t *testing.T, seed uint64, more Repertoire, check func(*Scene)) {
+	synctest.Test(t, func(t *testing.T) {
+		scene := NewScene(t, more.Features)
+		simulate(t, scene.rig, seed, more)
+		check(scene)
+	})
 }
 
 // move is one thing that is done to a world. The fields that are set say what.
@@ -39,14 +54,15 @@ type move struct {
 type simulation struct {
 	t      *testing.T
 	world  world
+	more   Repertoire
 	random *rand.Rand
 	audit  *audit
 	names  int
 	log    []string
 }
 
-func simulate(t *testing.T, w world, seed uint64) {
-	s := &simulation{t: t, world: w, random: rand.New(rand.NewPCG(seed, 0)), audit: newAudit()}
+func simulate(t *testing.T, w world, seed uint64, more Repertoire) {
+	s := &simulation{t: t, more: more, world: w, random: rand.New(rand.NewPCG(seed, 0)), audit: newAudit()}
 	defer func() {
 		if broken := recover(); broken != nil {
 			t.Fatalf("seed %d: %v\n%s", seed, broken, strings.Join(s.log, "\n"))
@@ -56,9 +72,9 @@ func simulate(t *testing.T, w world, seed uint64) {
 	for range movesPerSeed {
 		s.randomMove()
 	}
-	for moves := 0; s.finishOne(); moves++ {
-		must(moves < 100*movesPerSeed, "the work never ends")
-	}
+	s.finishAll()
+	s.pass(8 * 24 * time.Hour) // which ends every wait, loop and request for an approval
+	s.finishAll()
 	s.audit.checkAllDone(w.view())
 }
 
@@ -82,12 +98,17 @@ func pick[T any](s *simulation, options ...T) T { return options[s.random.IntN(l
 func (s *simulation) randomMove() {
 	asks, jobs := s.world.onStage().waiting()
 	switch n := s.random.IntN(100); {
+	case len(s.more.Calls) > 0 && len(asks) > 0 && s.random.IntN(4) == 0:
+		a := pick(s, asks...)
+		s.reply(a, model.Reply{Text: replyText(a), Calls: []record.ToolCall{pick(s, s.more.Calls...)}}, nil)
+	case len(s.more.Commands) > 0 && s.random.IntN(15) == 0:
+		s.command(pick(s, s.more.Commands...))
 	case n < 36 && len(asks) > 0:
-		s.randomReply(asks[0])
+		s.randomReply(pick(s, asks...))
 	case n < 48 && len(jobs) > 0:
 		s.finish(pick(s, jobs...))
-	case n < 52 && len(s.held()) > 0:
-		s.approve(pick(s, s.held()...), s.random.IntN(3) > 0)
+	case n < 52 && len(s.world.held()) > 0:
+		s.approve(pick(s, s.world.held()...), s.random.IntN(3) > 0)
 	case n < 66:
 		s.submit(record.Chat, record.Foreground|record.Steerable, pick(s, ann, bob))
 	case n < 73:
@@ -178,17 +199,23 @@ func (s *simulation) finish(j *job) {
 	s.play(move{text: "finish " + j.name}, func() { s.world.finish(j.name) })
 }
 
-// held returns the calls that wait for an approval.
-func (s *simulation) held() []record.Call {
-	return slices.DeleteFunc(slices.Clone(s.world.view().Calls), func(c record.Call) bool { return c.State != record.Held })
-}
-
 func (s *simulation) approve(call record.Call, granted bool) {
 	m := move{text: fmt.Sprintf("approve %s: %v", call.Tool.Arguments, granted)}
 	if granted {
 		m.approved = &call
 	}
 	s.play(m, func() { s.world.approve(call.ID, granted) })
+}
+
+func (s *simulation) command(text string) {
+	text = strings.ReplaceAll(text, "N", fmt.Sprint(1+s.random.IntN(6)))
+	s.play(move{text: "!" + text, stop: true}, func() { s.world.(*rig).command(ann, text) })
+}
+
+func (s *simulation) finishAll() {
+	for moves := 0; s.finishOne(); moves++ {
+		must(moves < 100*movesPerSeed, "the work never ends")
+	}
 }
 
 // finishOne brings the end nearer, and reports whether there was anything left to do.
@@ -199,8 +226,8 @@ func (s *simulation) finishOne() bool {
 		s.reply(asks[0], model.Reply{Text: replyText(asks[0])}, nil)
 	case len(jobs) > 0:
 		s.finish(jobs[0])
-	case len(s.held()) > 0:
-		s.approve(s.held()[0], true)
+	case len(s.world.held()) > 0:
+		s.approve(s.world.held()[0], true)
 	default:
 		return false
 	}

@@ -25,6 +25,7 @@ type world interface {
 
 	now() time.Time
 	view() record.View
+	held() []record.Call // those that wait for an approval
 	onStage() *stage
 }
 
@@ -43,7 +44,15 @@ type ask struct {
 type job struct {
 	name   string
 	task   record.Task
+	turn   record.TurnID
 	finish func()
+}
+
+// aside reports whether it is in another conversation than the home room's, as a worker's is.
+func (a *ask) aside() bool { return a.place.Scope != record.RoomScope }
+
+func heldIn(v record.View) []record.Call {
+	return slices.DeleteFunc(slices.Clone(v.Calls), func(c record.Call) bool { return c.State != record.Held })
 }
 
 // news is what has been seen from outside since the last look.

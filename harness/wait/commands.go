@@ -6,6 +6,7 @@ import (
 
 	"steward/harness"
 	"steward/store"
+	"steward/store/record"
 )
 
 const noWaits = "No wait is open in this room."
@@ -26,6 +27,20 @@ func waitsCommand(tx *harness.Tx, call harness.Invocation) (string, error) {
 	return cmp.Or(harness.List(waits, func(w store.Wait) string {
 		return fmt.Sprintf("%s: %s%s", heading(w), progress(tx, w), latest(w))
 	}), noWaits), err
+}
+
+func restate(tx *harness.Tx, place record.Place) (lines []string, err error) {
+	waits, err := tx.Waits(place.Room)
+	for _, w := range waits {
+		task, err := tx.Task(w.Task)
+		if err != nil {
+			return nil, err
+		}
+		if task.Place == place {
+			lines = append(lines, fmt.Sprintf("Wait %d of task %d, until %s, for %.300q. Then: %.300q", w.ID, w.Task, tx.When(w.Deadline), w.Condition, w.Next))
+		}
+	}
+	return lines, err
 }
 
 func wakeCommand(tx *harness.Tx, call harness.Invocation) (string, error) {

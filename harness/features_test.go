@@ -1,0 +1,60 @@
+package harness_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"steward/harness"
+	"steward/harness/harnesstest"
+	"steward/harness/sandbox"
+	"steward/harness/schedule"
+	"steward/harness/task"
+	"steward/harness/tool/builtin"
+	"steward/harness/wait"
+	"steward/harness/worker"
+	"steward/store/record"
+)
+
+// backgroundWork is the features that make inputs.
+func backgroundWork(t testing.TB) harnesstest.Features {
+	box, err := sandbox.New(sandbox.Options{Workspace: t.TempDir(), Home: t.TempDir()})
+	require.NoError(t, err)
+	return func(workspace string) []harness.Feature {
+		return []harness.Feature{
+			task.New(), worker.New(2), wait.New(builtin.Runner{Box: box}), schedule.New(), schedule.Heartbeat(workspace, 24*time.Hour),
+		}
+	}
+}
+
+func TestSimulationWithBackgroundWork(t *testing.T) {
+	more := harnesstest.Repertoire{
+		Features: backgroundWork(t),
+		Calls: []record.ToolCall{
+			{Name: "worker", Arguments: `{"action":"start","prompt":"look it up"}`},
+			{Name: "worker", Arguments: `{"action":"start","prompt":"write it down"}`},
+			{Name: "task", Arguments: `{"state":"continue","next":"go on"}`},
+			{Name: "task", Arguments: `{"state":"blocked","next":"a password"}`},
+			{Name: "task", Arguments: `{"state":"done"}`},
+			{Name: "wait", Arguments: `{"condition":"it is up","next":"say so","every":"1m","deadline":"4m"}`},
+			{Name: "wait", Arguments: `{"condition":"it is up","next":"say so","every":"1m","deadline":"4m","routine":"not yet"}`},
+			{Name: "schedule", Arguments: `{"action":"add","in":"1m","prompt":"look again"}`},
+			{Name: "schedule", Arguments: `{"action":"add","in":"1m","text":"stretch"}`},
+		},
+		Commands: []string{"goal tidy up", "loop 1m look", "wake", "tasks stop N", "workers stop N", "waits stop N"},
+	}
+	for seed := range *seeds {
+		harnesstest.SimulateFeatures(t, seed, more, func(scene *harnesstest.Scene) {
+			count := func(query string) (n int) {
+				require.NoError(t, scene.Harness().Store().DB().QueryRow("SELECT count(*) FROM "+query).Scan(&n))
+				return n
+			}
+			require.Contains(t, scene.Play("ann: !tasks"), "No task is open", "seed %d", seed)
+			require.Zero(t, count("waits")+count("workers WHERE state IN ('queued', 'running')"), "seed %d", seed)
+			require.Zero(t, count("outputs WHERE kind = 'notice' AND (text LIKE '%: running since%' OR text LIKE '%: started')"), "seed %d", seed)
+			require.Equal(t, count("workers WHERE state IN ('done', 'failed')"),
+				count("inputs WHERE text LIKE '[Worker %' AND text NOT LIKE '%was stopped by%'"), "seed %d: each worker reports once", seed)
+		})
+	}
+}
