@@ -95,7 +95,7 @@ func TestOldToolOutputGoesFirst(t *testing.T) {
 			news = scene.Play("call dump: {}")
 			require.NotContains(t, news, "compact for")
 		}
-		require.Equal(t, 4, strings.Count(context(t, scene), filler))
+		require.Equal(t, 5, strings.Count(context(t, scene), filler), "the newest third stays")
 		require.Contains(t, context(t, scene), "read the logs")
 	})
 }

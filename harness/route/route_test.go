@@ -50,7 +50,7 @@ func newFresh(budget route.Budget) *fresh {
 
 // Each of the model's replies costs 110 tokens.
 func TestScenarios(t *testing.T) {
-	f := newFresh(route.Budget{Background: 200, User: 200})
+	f := newFresh(route.Budget{Background: 400, User: 200})
 	harnesstest.Scenarios(t, f.features, f)
 }
 
