@@ -51,11 +51,10 @@ func (r *Router) checkBackground(tx *harness.Tx, spender record.Address) error {
 	if err := cmp.Or(tx.SetTimer(newDay, 0, midnight), tx.HoldBackground(true)); err != nil || settings.OverBudget {
 		return err
 	}
-	if home := settings.HomeRoom; home != 0 {
+	if home, err := tx.Home(); err != nil {
+		return err
+	} else if home != 0 {
 		spender = record.Address{Room: home}
-	}
-	if spender.Room == 0 {
-		return nil
 	}
 	return tx.Post(record.Output{Kind: record.Message, Address: spender, Text: fmt.Sprintf(
 		"Background work has used today's budget of %s tokens (`budget.background`), and waits until midnight. Questions are still answered.", count(limit))})
