@@ -33,6 +33,9 @@ type Feature struct {
 	Admit func(*Tx, record.Origin) (bool, error)
 	// Restate says what the feature has open in a conversation, a line each, for a model that has lost the past.
 	Restate func(*Tx, record.Place) ([]string, error)
+	// Prompt returns a section for the system prompt, under a "## " heading, or nothing. It is called before each model
+	// call, in no transaction, and must be quick. Any change in its text voids the provider's cache. An error fails the step.
+	Prompt func(Asking) (string, error)
 	// Draft is given a model call's text so far, as it arrives. It is called in no transaction, and must not block.
 	// The text may come to nothing: a retry, or the next step, starts again from the beginning.
 	Draft func(record.Turn, string)

@@ -37,7 +37,8 @@ var rewrite = flag.Bool("rewrite", false, "write what happens into the scenario 
 //	restart [DURATION]       the process dies, and starts again after that long
 //	patience off             changes the options; so do "demote ADMIN", "expel USER", "rehome",
 //	                         "usertools TOOL..." and "timezone ZONE"
-//	write FILE: TEXT         writes a file in the workspace
+//	write FILE: TEXT         writes a file in the workspace, with a line end for each \n
+//	prompt                   shows what features have added to the newest pending call's system prompt
 //
 // A move of the model's is for its oldest pending call, unless the last word before the colon is that call's number: @3.
 // An ADDRESS is home (the default) or other, and may name a thread on a message of the bot's: home/t.
@@ -94,6 +95,9 @@ func (s *Scene) Play(move string) string {
 	head, text, _ := strings.Cut(move, ":")
 	words := strings.Fields(head)
 	verb, args, text := words[0], words[1:], strings.TrimSpace(text)
+	if verb == "prompt" {
+		return s.addedPrompt()
+	}
 	if !s.playInput(verb, args, text) && !s.playModel(verb, args, text) && !s.playWorld(verb, args, text) {
 		s.t.Fatalf("there is no move %q", verb)
 	}
@@ -110,6 +114,22 @@ func (s *Scene) Look() string {
 	var lines strings.Builder
 	for _, line := range describe(n, s.shown) {
 		lines.WriteString(strings.ReplaceAll(line, "| \n", "|\n") + "\n")
+	}
+	return lines.String()
+}
+
+// addedPrompt returns the lines of the system prompt from its first heading on.
+func (s *Scene) addedPrompt() string {
+	asks, _ := s.waiting()
+	require.NotEmpty(s.t, asks, "no model call is pending")
+	system := asks[len(asks)-1].request.System
+	start := strings.Index(system, "\n## ")
+	if start < 0 {
+		return "  (nothing is added)\n"
+	}
+	var lines strings.Builder
+	for line := range strings.Lines(system[start+1:]) {
+		lines.WriteString(strings.TrimRight("  system | "+line, " \n") + "\n")
 	}
 	return lines.String()
 }
@@ -203,7 +223,9 @@ func (s *Scene) playWorld(verb string, args []string, text string) bool {
 		s.options.Location = zone
 		s.reconfigure()
 	case "write":
-		require.NoError(s.t, os.WriteFile(filepath.Join(s.workspace(), args[0]), []byte(text), 0o644))
+		path := filepath.Join(s.workspace(), args[0])
+		require.NoError(s.t, os.MkdirAll(filepath.Dir(path), 0o755))
+		require.NoError(s.t, os.WriteFile(path, []byte(strings.ReplaceAll(text, `\n`, "\n")), 0o644))
 	default:
 		return false
 	}

@@ -1,0 +1,42 @@
+package harness
+
+import (
+	"slices"
+	"strings"
+
+	"steward/store"
+	"steward/store/record"
+)
+
+// Asking is a model call that is about to be made.
+type Asking struct {
+	store.Reader
+	Options *Options
+	Place   record.Place
+	Tools   []string // the names of those that its conversation is offered
+}
+
+// Offers reports whether the conversation has a tool.
+func (a Asking) Offers(tool string) bool { return slices.Contains(a.Tools, tool) }
+
+// system returns a conversation's system prompt: the harness's own, and then each feature's, without secrets.
+func (h *Harness) system(place record.Place, offers []Offer, options *Options) (string, error) {
+	asking := Asking{Reader: h.store.Reader, Options: options, Place: place}
+	for _, o := range offers {
+		asking.Tools = append(asking.Tools, o.Spec.Name)
+	}
+	parts := []string{systemPrompt}
+	for _, f := range h.features.all {
+		if f.Prompt == nil {
+			continue
+		}
+		text, err := f.Prompt(asking)
+		if err != nil {
+			return "", err
+		}
+		if text != "" {
+			parts = append(parts, "\n", options.Secrets.Mask(text), "\n")
+		}
+	}
+	return strings.Join(parts, ""), nil
+}
