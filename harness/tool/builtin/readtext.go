@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -21,7 +22,12 @@ func ReadText(dir, name string, maxBytes int) (string, error) {
 		return "", err
 	}
 	defer place.Close()
-	file, info, err := place.open()
+	return ReadTextIn(place.Root, place.name, maxBytes)
+}
+
+// ReadTextIn reads a text file beneath root: UTF-8, or UTF-16 with a byte order mark.
+func ReadTextIn(root *os.Root, name string, maxBytes int) (string, error) {
+	file, info, err := place{root, name}.open()
 	if err != nil {
 		return "", err
 	}
@@ -30,5 +36,8 @@ func ReadText(dir, name string, maxBytes int) (string, error) {
 		return "", fmt.Errorf("%s is over the limit of %d KB", name, maxBytes>>10)
 	}
 	data, err := io.ReadAll(transform.NewReader(io.LimitReader(file, int64(maxBytes)), unicode.BOMOverride(transform.Nop)))
+	if bytes.IndexByte(data, 0) >= 0 {
+		return "", fmt.Errorf("%s is a binary file, not text", name)
+	}
 	return printable(data), err
 }

@@ -1,0 +1,173 @@
+package store_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"steward/store"
+	"steward/store/record"
+)
+
+var admins = record.Place{Room: 1, Rights: record.Admin}
+
+// archive is a store that transcripts are written to directly.
+type archive struct {
+	*store.Store
+	t     testing.TB
+	turns record.TurnID
+}
+
+func newArchive(t testing.TB) *archive {
+	s, err := store.Open(t.TempDir())
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, s.Close()) })
+	return &archive{Store: s, t: t}
+}
+
+// say commits one turn of messages.
+func (a *archive) say(place record.Place, texts ...string) {
+	a.turns++
+	require.NoError(a.t, a.Update(func(tx *store.Tx) error {
+		id, err := tx.ConversationAt(place)
+		require.NoError(a.t, err)
+		task, err := tx.AddTask(record.Task{Place: place})
+		require.NoError(a.t, err)
+		changes := record.Changes{Turns: []record.Turn{{ID: a.turns, Origin: record.Origin{Task: task}, Outcome: record.Answered}}}
+		for _, text := range texts {
+			changes.Entries = append(changes.Entries, record.Entry{Turn: a.turns, Role: record.RoleUser, Text: text})
+		}
+		return tx.Save(id, changes)
+	}))
+}
+
+func (a *archive) find(place record.Place, query string) []string {
+	matches, err := a.Search(store.Talk, store.Query{Place: place, Text: query}, 8)
+	require.NoError(a.t, err, query)
+	var snippets []string
+	for _, m := range matches {
+		snippets = append(snippets, m.Snippet)
+	}
+	return snippets
+}
+
+func (a *archive) exec(query string) {
+	_, err := a.DB().Exec(query)
+	require.NoError(a.t, err)
+}
+
+func TestSearchTakesAnyText(t *testing.T) {
+	a := newArchive(t)
+	a.say(admins, "Zoë's café opens at nine", "The backup runs on db-7.example.org", "Пароль лежит в сейфе", "東京の会議は火曜日です。",
+		"मीटिंग कल है", "cats OR dogs", "[@ann:x, Mon 2000-01-03 00:00 UTC]\nlunch", "[That background work has ended.]", "[urgent] renew it")
+	for query, want := range map[string]string{
+		"zoe CAFE": "Zoë", "cafe\u0301": "Zoë", "backups": "backup", "open": "opens", "db-7": "db-7", "ПАРОЛЬ": "Пароль", "東京": "東京", "मीटिंग": "मीटिंग",
+		`"café`: "café", "text:café NEAR/": "café", "-café (((": "café", "OR": "OR", "*café^\x00\xff": "café", "lunch": "lunch", "urgent": "renew",
+	} {
+		found := a.find(admins, query)
+		require.Len(t, found, 1, query)
+		require.Contains(t, found[0], want, query)
+	}
+	for _, query := range []string{"", "?!", "\u0301", "🙂", "UTC ann", "background", "会議", strings.Repeat("x", 100_000)} {
+		require.Empty(t, a.find(admins, query), query)
+	}
+	random := rand.New(rand.NewPCG(1, 1))
+	pieces := strings.Split("\" ' ( ) * ^ : - \\ AND OR NOT NEAR café \u0301 \u0301\u0301s 東 \x00 \xff \n", " ")
+	for range 300 {
+		var query strings.Builder
+		for range random.IntN(12) {
+			query.WriteString(pieces[random.IntN(len(pieces))] + strings.Repeat(" ", random.IntN(2)))
+		}
+		a.find(admins, query.String())
+	}
+}
+
+func TestSearchRanksRareWordsFirstAndDropsRepeats(t *testing.T) {
+	a := newArchive(t)
+	a.say(admins, "the door code is 4711", "a heron")
+	for i := range 300 {
+		a.say(admins, fmt.Sprint("the door is open ", i), fmt.Sprint("the code is broken ", i), "good morning")
+	}
+	require.Equal(t, "the door code is 4711", a.find(admins, "What is the door code?")[0])
+	require.Equal(t, []string{"a heron", "the door is open 299"}, a.find(admins, "heron at the door")[:2])
+	require.Equal(t, []string{"good morning"}, a.find(admins, "morning"))
+}
+
+func TestSearchStaysOnItsShelf(t *testing.T) {
+	a := newArchive(t)
+	users, elsewhere := record.Place{Room: 1, Rights: record.User}, record.Place{Room: 2, Rights: record.Admin}
+	for range 40 { // enough commits for the index to merge its trees
+		a.say(admins, "plan of the admins")
+		a.say(users, "plan of the users")
+		a.say(elsewhere, "plan of another room")
+	}
+	a.say(record.Place{Room: 1, Rights: record.Admin, Thread: "t"}, "plan of a thread")
+	a.say(record.Place{Room: 1, Rights: record.Admin, Scope: record.WorkerScope}, "plan of a worker")
+	a.say(record.Place{Room: 1, Rights: record.Admin, Scope: "night"}, "plan of the night")
+	require.Equal(t, []string{"plan of a worker", "plan of a thread", "plan of the admins"}, a.find(admins, "plan"))
+	require.Equal(t, []string{"plan of the users"}, a.find(users, "plan"))
+	require.Equal(t, []string{"plan of another room"}, a.find(elsewhere, "plan"))
+}
+
+func TestTheIndexFollowsChangedAndDeletedEntries(t *testing.T) {
+	a := newArchive(t)
+	a.say(admins, "[@ann:x, today]\nalpha", "beta", "gamma", "[Not indexed.]", "[Nor this.]")
+	a.exec(`UPDATE entries SET left_out = TRUE`)
+	a.exec(`UPDATE entries SET text = '[Redacted.]' WHERE id = 1`)
+	a.exec(`UPDATE entries SET text = 'delta' WHERE id = 4`)
+	a.exec(`DELETE FROM entries WHERE id IN (2, 5)`)
+	require.Equal(t, []string{"delta", "gamma"}, a.find(admins, "alpha beta gamma delta redacted"))
+	var stale int
+	require.NoError(t, a.DB().QueryRow(`SELECT count(*) FROM entry_words WHERE entry_words MATCH 'alpha OR beta' AND shelf = 12`).Scan(&stale))
+	require.Zero(t, stale)
+	a.exec(`INSERT INTO entry_words (entry_words) VALUES ('integrity-check')`)
+}
+
+// chatter makes messages of 20 words, whose frequencies follow Zipf's law. The commonest word is w0x.
+func chatter(n int) []string {
+	zipf := rand.NewZipf(rand.New(rand.NewPCG(1, 1)), 1.1, 2, 30_000)
+	texts := make([]string, n)
+	for i := range texts {
+		for range 20 {
+			texts[i] += fmt.Sprintf("w%dx ", zipf.Uint64())
+		}
+	}
+	return texts
+}
+
+// BenchmarkSearch looks for the oldest of 200,000 messages. Each of its words is in thousands of others, but for "heron".
+func BenchmarkSearch(b *testing.B) {
+	const fact = "w0x w1x w40x w41x w42x w43x heron"
+	quiet := record.Place{Room: 2, Rights: record.Admin}
+	a := newArchive(b)
+	a.say(admins, fact)
+	a.say(quiet, fact)
+	texts := chatter(200_000)
+	a.say(quiet, texts[:2000]...)
+	a.say(admins, texts[2000:]...)
+	for room, place := range map[string]record.Place{"busy room": admins, "quiet room": quiet} {
+		for name, query := range map[string]string{"rare word": "heron", "question": "w0x w1x w2x w3x heron", "common words": "w0x w1x w40x w41x w42x w43x"} {
+			b.Run(room+"/"+name, func(b *testing.B) {
+				for b.Loop() {
+					require.Contains(b, a.find(place, query), fact)
+				}
+			})
+		}
+	}
+}
+
+// BenchmarkIndexing commits one message at a time, with and without the index.
+func BenchmarkIndexing(b *testing.B) {
+	texts := chatter(1000)
+	for name, place := range map[string]record.Place{"indexed": admins, "not indexed": {Rights: record.Admin, Scope: record.RunScope}} {
+		b.Run(name, func(b *testing.B) {
+			a := newArchive(b)
+			for i := 0; b.Loop(); i++ {
+				a.say(place, texts[i%len(texts)])
+			}
+		})
+	}
+}
