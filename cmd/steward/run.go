@@ -19,10 +19,12 @@ import (
 	"steward/harness/api"
 	"steward/harness/compact"
 	"steward/harness/mcp"
+	"steward/harness/memory"
 	"steward/harness/route"
 	"steward/harness/sandbox"
 	"steward/harness/schedule"
 	"steward/harness/secret"
+	"steward/harness/skill"
 	"steward/harness/task"
 	"steward/harness/wait"
 	"steward/harness/worker"
@@ -94,6 +96,9 @@ func serve(ctx context.Context, cfg *config.Config) (err error) {
 		servers.Feature(),
 		schedule.Heartbeat(cfg.Workspace(), cfg.Heartbeat.Every),
 		shift,
+		memory.Instructions(cfg.Workspace()), // these three are in the prompt, in order of how seldom they change
+		skill.New(cfg.Workspace()),
+		memory.New(),
 	)
 	b = bot.New(h, cfg.BotOptions())
 	router.Resolve = b.ResolveAlias

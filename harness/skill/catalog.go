@@ -1,0 +1,170 @@
+package skill
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"sort"
+	"strings"
+	"syscall"
+	"unicode/utf8"
+
+	"steward/harness/secret"
+	"steward/harness/tool/builtin"
+)
+
+const (
+	skillsFolder = "skills"
+	skillFile    = "SKILL.md"
+
+	maxSkills    = 500
+	maxFileBytes = 128 << 10
+	// The specification's limits, in characters.
+	maxName        = 64
+	maxDescription = 1024
+	// promptBytes is what the list may take of the prompt before its descriptions are shortened.
+	promptBytes = 16 << 10
+
+	heading = "## Skills\nWhen a task fits one of these, first load it with the skill tool."
+)
+
+type skill struct {
+	name, description string
+	folder            string // in the workspace
+}
+
+type broken struct {
+	folder string
+	cause  error
+}
+
+// catalog is the skills as they were at one time, in order of folder. It does not change.
+type catalog struct {
+	skills  []skill
+	broken  []broken
+	prompt  string
+	cut     int // the characters of a description that are in the prompt
+	secrets *secret.Masker
+	watch   watch
+}
+
+// scan reads every skill. No fault in one keeps it from the next.
+func scan(workspace string, secrets *secret.Masker) *catalog {
+	c := &catalog{secrets: secrets}
+	c.watch.add(filepath.Join(workspace, skillsFolder))
+	entries, err := readDir(workspace, skillsFolder)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		c.fail(skillsFolder, err)
+	}
+	for _, entry := range entries {
+		if hidden(entry.Name()) || entry.Type().IsRegular() && entry.Name() != skillFile { // such as a README
+			continue
+		}
+		folder := path.Join(skillsFolder, entry.Name())
+		if len(c.skills)+len(c.broken) == maxSkills {
+			c.fail(folder, fmt.Errorf("it and those after it are past the limit of %d skills", maxSkills))
+			break
+		}
+		c.watch.add(filepath.Join(workspace, folder, skillFile))
+		if err := c.add(workspace, folder); err != nil {
+			c.fail(folder, err)
+		}
+	}
+	c.fitPrompt()
+	return c
+}
+
+func hidden(name string) bool { return strings.HasPrefix(name, ".") }
+
+// open opens a folder that is in the workspace. Nothing outside that folder can be reached through it.
+func open(workspace, folder string) (*os.Root, error) {
+	root, err := os.OpenRoot(workspace)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return root.OpenRoot(folder + "/.") // OpenRoot would wait on a pipe, unless that is on the way to the last element
+}
+
+func readDir(workspace, folder string) ([]fs.DirEntry, error) {
+	root, err := open(workspace, folder)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	return fs.ReadDir(root.FS(), ".")
+}
+
+func readDocument(root *os.Root) (document, error) {
+	text, err := builtin.ReadTextIn(root, skillFile, maxFileBytes)
+	if err != nil {
+		return document{}, err
+	}
+	return parse(text)
+}
+
+func (c *catalog) add(workspace, folder string) error {
+	root, err := open(workspace, folder)
+	if err != nil {
+		return fmt.Errorf("a skill must be a folder inside the workspace (%w)", cmp.Or(errors.Unwrap(err), err))
+	}
+	defer root.Close()
+	doc, err := readDocument(root)
+	if err != nil {
+		return err
+	}
+	name := cmp.Or(doc.Name, oneLine(path.Base(folder)))
+	if utf8.RuneCountInString(name) > maxName {
+		return fmt.Errorf("its name is over %d characters", maxName)
+	}
+	if other, taken := c.find(name); taken {
+		return fmt.Errorf("%s has the same name", other.folder)
+	}
+	// A secret must be masked before it can be cut in two.
+	c.skills = append(c.skills, skill{name, shorten(c.secrets.Mask(doc.Description), maxDescription), folder})
+	return nil
+}
+
+func (c *catalog) find(name string) (skill, bool) {
+	if i := slices.IndexFunc(c.skills, func(s skill) bool { return strings.EqualFold(s.name, name) }); i >= 0 {
+		return c.skills[i], true
+	}
+	return skill{}, false
+}
+
+// fail names a folder as broken. If that may pass, as when the process is out of descriptors, the catalog is not reused.
+func (c *catalog) fail(folder string, cause error) {
+	errno, _ := errors.AsType[syscall.Errno](cause)
+	c.broken, c.watch.unsure = append(c.broken, broken{folder, cause}), c.watch.unsure || errno.Temporary()
+}
+
+// fitPrompt shortens the longest descriptions until the list fits, if need be to nothing. Every name stays.
+func (c *catalog) fitPrompt() {
+	c.cut = sort.Search(maxDescription, func(cut int) bool { return len(c.list(cut+1)) > promptBytes })
+	if len(c.skills) > 0 {
+		c.prompt = heading + c.list(c.cut)
+	}
+}
+
+func (c *catalog) list(cut int) string {
+	var list strings.Builder
+	for _, s := range c.skills {
+		list.WriteString("\n- " + s.name)
+		if cut > 0 {
+			list.WriteString(": " + shorten(s.description, cut))
+		}
+	}
+	return list.String()
+}
+
+func shorten(text string, length int) string {
+	if utf8.RuneCountInString(text) <= length {
+		return text
+	}
+	return fmt.Sprintf("%.*s…", length-1, text)
+}

@@ -1,0 +1,91 @@
+// Package skill offers the workspace's skills, in the Agent Skills format.
+package skill
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"steward/harness"
+	"steward/harness/tool"
+	"steward/store/record"
+)
+
+type library struct {
+	workspace string
+	harness   *harness.Harness
+	latest    atomic.Pointer[catalog]
+}
+
+// New is the skill tool, the list of skills in the prompt, and !skills.
+func New(workspace string) harness.Feature {
+	l := &library{workspace: workspace}
+	offer := harness.Plain(tool.New(spec, l.load), harness.Listed)
+	// The night shift is left out: it works on a copy, and the live skills would spoil its comparisons.
+	offer.Scopes = []record.Scope{record.RoomScope, record.WorkerScope, record.RunScope}
+	return harness.Feature{
+		Attach:   func(h *harness.Harness) { l.harness = h },
+		Tools:    []harness.Offer{offer},
+		Prompt:   l.prompt,
+		Status:   l.status,
+		Commands: []harness.Command{{Name: "skills", Summary: "list the skills, and say what is wrong with broken ones", Rights: record.User, Run: l.command}},
+	}
+}
+
+// catalog returns the skills as they are now. While none has changed, that takes one stat for each.
+func (l *library) catalog(options *harness.Options) *catalog {
+	c := l.latest.Load()
+	if c == nil || c.secrets != options.Secrets || c.watch.changed() {
+		c = scan(l.workspace, options.Secrets)
+		l.latest.Store(c)
+	}
+	return c
+}
+
+func (l *library) prompt(a harness.Asking) (string, error) {
+	if !a.Offers(spec.Name) {
+		return "", nil
+	}
+	return l.catalog(a.Options).prompt, nil
+}
+
+func (l *library) status(tx *harness.Tx) (string, error) {
+	if c := l.catalog(tx.Options); len(c.broken) > 0 {
+		return fmt.Sprintf("Skills: %d in use, %d **broken** (see `!skills`)", len(c.skills), len(c.broken)), nil
+	}
+	return "", nil
+}
+
+func (l *library) command(tx *harness.Tx, call harness.Invocation) (string, error) {
+	if !call.Admin() && !slices.Contains(tx.Options.UserTools, spec.Name) {
+		return "Skills are for admins here.", nil
+	}
+	c := l.catalog(tx.Options)
+	parts := []string{listSkills(c.skills)}
+	if c.cut < maxDescription {
+		parts = append(parts, fmt.Sprintf("There are so many that the model sees only %d characters of each description.", c.cut))
+	}
+	if len(c.broken) > 0 {
+		parts = append(parts, "**Broken**\n"+harness.ListAll(c.broken, func(b broken) string {
+			return harness.Quote(b.folder) + ": `" + strings.ReplaceAll(oneLine(b.cause.Error()), "`", "'") + "`"
+		}))
+	}
+	return strings.Join(parts, "\n\n"), nil
+}
+
+// listSkills gives names only, if more would fill many screens.
+func listSkills(skills []skill) string {
+	const described = 20
+	switch {
+	case len(skills) == 0:
+		return "There are no skills. A skill is a folder with a `SKILL.md`, under `skills/` in the workspace."
+	case len(skills) <= described:
+		return harness.ListAll(skills, func(s skill) string { return harness.Quote(s.name) + ": " + harness.Quote(s.description) })
+	}
+	names := make([]string, len(skills))
+	for i, s := range skills {
+		names[i] = harness.Quote(s.name)
+	}
+	return strings.Join(names, ", ")
+}

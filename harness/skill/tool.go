@@ -1,0 +1,84 @@
+package skill
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+
+	"steward/harness/model"
+	"steward/harness/tool"
+	"steward/harness/tool/builtin"
+)
+
+// maxListed bounds the names of a skill's files that come with its instructions.
+const maxListed = 100
+
+var spec = model.Tool{
+	Name:        "skill",
+	Description: "Load a skill's instructions, or with file, one of its files.",
+	Schema:      json.RawMessage(`{"type":"object","properties":{"name":{"type":"string"},"file":{"type":"string"}},"required":["name"]}`),
+}
+
+type toolArgs struct {
+	Name string `json:"name"`
+	File string `json:"file"`
+}
+
+func (l *library) load(_ context.Context, _ tool.Call, args toolArgs) (tool.Result, error) {
+	s, found := l.catalog(l.harness.Options()).find(strings.TrimSpace(args.Name))
+	if !found {
+		return tool.Fail("There is no skill named %.*q. Those that exist, if any, are listed in the system prompt.", maxName, args.Name), nil
+	}
+	root, err := open(l.workspace, s.folder)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	defer root.Close()
+	if args.File != "" {
+		return readFile(root, strings.TrimPrefix(path.Clean(args.File), s.folder+"/"))
+	}
+	doc, err := readDocument(root)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	text := fmt.Sprintf("[The skill %q. Follow it for this task. Its paths are relative to %s/ in the workspace.]\n%s", s.name, s.folder, doc.body)
+	if files := listFiles(root); len(files) > 0 {
+		text += "\n[Its files: " + strings.Join(files, ", ") + "]"
+	}
+	return tool.Result{Text: text}, nil
+}
+
+// readFile refuses hidden files, since skills keep their keys in such as .env, and users can call this.
+func readFile(root *os.Root, name string) (tool.Result, error) {
+	if path.IsAbs(name) || slices.ContainsFunc(strings.Split(name, "/"), hidden) {
+		return tool.Fail("`file` must be a path inside the skill's folder, and not a hidden one."), nil
+	}
+	text, err := builtin.ReadTextIn(root, name, maxFileBytes)
+	return tool.Result{Text: text}, err
+}
+
+// listFiles goes level by level, so that the limit falls on deep trees such as node_modules. It follows no link.
+func listFiles(root *os.Root) []string {
+	var files []string
+	folders := []string{"."}
+	for i := 0; i < len(folders); i++ {
+		entries, _ := fs.ReadDir(root.FS(), folders[i]) // what cannot be read is of no use to the model
+		for _, entry := range entries {
+			switch name := path.Join(folders[i], entry.Name()); {
+			case hidden(entry.Name()) || name == skillFile:
+			case len(files) == maxListed || len(folders) == maxListed:
+				return append(files, "and more")
+			case entry.IsDir():
+				folders = append(folders, name)
+			default:
+				files = append(files, name)
+			}
+		}
+	}
+	return files
+}
