@@ -106,7 +106,7 @@ func TestSearchStaysOnItsShelf(t *testing.T) {
 	}
 	a.say(record.Place{Room: 1, Rights: record.Admin, Thread: "t"}, "plan of a thread")
 	a.say(record.Place{Room: 1, Rights: record.Admin, Scope: record.WorkerScope}, "plan of a worker")
-	a.say(record.Place{Room: 1, Rights: record.Admin, Scope: "night"}, "plan of the night")
+	a.say(record.Place{Room: 1, Rights: record.Admin, Scope: record.NightScope}, "plan of the night")
 	require.Equal(t, []string{"plan of a worker", "plan of a thread", "plan of the admins"}, a.find(admins, "plan"))
 	require.Equal(t, []string{"plan of the users"}, a.find(users, "plan"))
 	require.Equal(t, []string{"plan of another room"}, a.find(elsewhere, "plan"))

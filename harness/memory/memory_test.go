@@ -80,6 +80,20 @@ func TestOnlyTheNewestNotesAreInThePrompt(t *testing.T) {
 	}
 }
 
+func TestTheNightShiftHasInstructionsAndNoNotes(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		scene := withNotes(t, 1, 1)
+		scene.Play("write AGENTS.md: Be brief.")
+		require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error {
+			return tx.Submit(record.Place{Room: 1, Rights: record.Admin, Scope: record.NightScope}, record.Origin{Kind: record.Result}, "Go.")
+		}))
+		scene.Look()
+		require.Contains(t, scene.Play("prompt"), "Be brief.")
+		require.NotContains(t, scene.Play("prompt"), "fact 1")
+		require.Contains(t, scene.Play(`call memory: {"action":"search","query":"fact"}`), `no tool named "memory"`)
+	})
+}
+
 func TestLimitsOfNotes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		scene := withNotes(t, 2000, 1)

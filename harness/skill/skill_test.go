@@ -92,7 +92,9 @@ func TestOnlyRoomsWorkersAndRunsHaveSkills(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		scene := harnesstest.NewScene(t, func(workspace string) []harness.Feature { return []harness.Feature{New(workspace)} })
 		scene.Play("write skills/pdf/SKILL.md: " + described("Read PDFs."))
-		for scope, want := range map[record.Scope]string{record.WorkerScope: "Read PDFs.", record.RunScope: "Read PDFs.", "night": "nothing is added"} {
+		for scope, want := range map[record.Scope]string{
+			record.WorkerScope: "Read PDFs.", record.RunScope: "Read PDFs.", record.NightScope: "nothing is added",
+		} {
 			require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error {
 				return tx.Submit(record.Place{Rights: record.Admin, Scope: scope}, record.Origin{Kind: record.Result}, "Go.")
 			}))
