@@ -84,7 +84,7 @@ func TestARuleThatDoesNotHelpIsNotKept(t *testing.T) {
 	provider, bodies := picky(t, 400, `{"detail":"no","input":{"stream_options":{}}}`, "model", "another")
 	for range 2 {
 		_, err := provider.Complete(t.Context(), hello)
-		wiretest.Failure(t, err, model.Rejected)
+		require.ErrorContains(t, err, "rejected the request")
 		require.Contains(t, <-bodies, "include_usage")
 		require.NotContains(t, <-bodies, "include_usage")
 	}
