@@ -58,7 +58,7 @@ func (h *Harness) reply(ctx context.Context, c record.Conversation, ask core.Ask
 	if err != nil {
 		return agent.Outcome{}, err
 	}
-	offers := h.features.offered(c.Place, options)
+	offers := h.features().offered(c.Place, options)
 	system, err := h.system(c.Place, offers, options)
 	if err != nil {
 		return agent.Outcome{}, err
@@ -67,7 +67,7 @@ func (h *Harness) reply(ctx context.Context, c record.Conversation, ask core.Ask
 		Turn: ask.Turn, Place: c.Place, Model: cmp.Or(ask.Turn.Model, task.Model), System: system, Tools: specs(offers),
 		TextOnly: ask.TextOnly, Context: entries, Images: h.store.Images, Open: ask.Open, Wary: ask.Wary,
 		Draft: func(text string) {
-			for _, f := range h.features.all {
+			for _, f := range h.features().all {
 				if f.Draft != nil {
 					f.Draft(ask.Turn, text)
 				}

@@ -26,7 +26,7 @@ func basics() Feature {
 
 func help(tx *Tx, call Invocation) (string, error) {
 	var lines []string
-	for _, c := range tx.h.features.commands {
+	for _, c := range tx.h.features().commands {
 		if c.Rights <= call.Place.Rights {
 			lines = append(lines, fmt.Sprintf("- `%s`: %s", strings.TrimSpace("!"+c.Name+" "+c.Usage), c.Summary))
 		}

@@ -30,7 +30,7 @@ type attempt struct {
 func (h *Harness) runCall(ctx context.Context, c record.Conversation, call record.Call) {
 	ctx = zerolog.Ctx(ctx).With().Int64("call", int64(call.ID)).Str("tool", call.Tool.Name).Logger().WithContext(ctx)
 	a := attempt{h: h, conversation: c, call: call}
-	offers := h.features.offered(c.Place, h.options.Load())
+	offers := h.features().offered(c.Place, h.options.Load())
 	i := slices.IndexFunc(offers, func(o Offer) bool { return o.Spec.Name == call.Tool.Name })
 	if i < 0 {
 		a.settle(ctx, nil, fmt.Errorf("there is no tool named %q here", call.Tool.Name))

@@ -28,6 +28,11 @@ type Invocation struct {
 	Args  string
 }
 
+// Reply is the output that answers the command.
+func (i Invocation) Reply(text string) record.Output {
+	return record.Output{Kind: record.Remark, Address: i.Address, ReplyTo: i.Event, Asker: i.Sender, Text: text}
+}
+
 // Admin reports whether the sender is one.
 func (i Invocation) Admin() bool { return i.Place.Rights == record.Admin }
 
@@ -35,7 +40,7 @@ func (i Invocation) Admin() bool { return i.Place.Rights == record.Admin }
 func (i Invocation) Owns(person record.UserID) bool { return i.Admin() || i.Sender == person }
 
 // HasCommand reports whether there is a command of that name.
-func (h *Harness) HasCommand(name string) bool { return h.features.command(name) != nil }
+func (h *Harness) HasCommand(name string) bool { return h.features().command(name) != nil }
 
 func (r registry) command(name string) *Command {
 	if i := slices.IndexFunc(r.commands, func(c Command) bool { return c.Name == name }); i >= 0 {
@@ -57,14 +62,14 @@ func (tx *Tx) Command(m Message, name, args string) error {
 	if reply == "" {
 		return nil
 	}
-	return tx.Post(record.Output{Kind: record.Remark, Address: m.Address, ReplyTo: m.Event, Asker: m.Sender, Text: reply})
+	return tx.Post(call.Reply(reply))
 }
 
 func (tx *Tx) runCommand(name string, call Invocation) (string, error) {
-	command := tx.h.features.command(name)
+	command := tx.h.features().command(name)
 	switch {
 	case command == nil:
-		return tx.h.features.unknownCommand(name, call.Place.Rights), nil
+		return tx.h.features().unknownCommand(name, call.Place.Rights), nil
 	case command.Rights > call.Place.Rights:
 		return fmt.Sprintf("`!%s` is for admins.", name), nil
 	}

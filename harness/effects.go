@@ -56,10 +56,10 @@ func (h *Harness) act(c record.Conversation, d core.Decision) {
 		halt(w.calls, id)
 	}
 	if call := d.Start; call != nil {
-		launch(h, w.calls, call.ID, func(ctx context.Context) { h.runCall(logged(ctx, c, call.Turn, call.Origin), c, *call) })
+		launch(h, w.calls, call.ID, func(ctx context.Context) { h.runCall(logged(ctx, call.Turn, call.Origin), c, *call) })
 	}
 	if ask := d.Ask; ask != nil {
-		launch(h, w.asks, c.ID, func(ctx context.Context) { h.runAsk(logged(ctx, c, ask.Turn.ID, ask.Turn.Origin), c, *ask) })
+		launch(h, w.asks, c.ID, func(ctx context.Context) { h.runAsk(logged(ctx, ask.Turn.ID, ask.Turn.Origin), c, *ask) })
 	}
 	if d.WakeAt.IsZero() {
 		halt(w.wakes, c.ID)
@@ -134,7 +134,11 @@ func sleep(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-func logged(ctx context.Context, c record.Conversation, turn record.TurnID, o record.Origin) context.Context {
-	return zerolog.Ctx(ctx).With().Int64("room", int64(c.Room)).Int64("conversation", int64(c.ID)).Int64("turn", int64(turn)).
+func (h *Harness) logEnd(t record.Turn) {
+	zerolog.Ctx(logged(h.work.ctx, t.ID, t.Origin)).Info().Str("outcome", string(t.Outcome)).Int("steps", t.Steps).Msg("A turn has ended")
+}
+
+func logged(ctx context.Context, turn record.TurnID, o record.Origin) context.Context {
+	return zerolog.Ctx(ctx).With().Int64("room_key", int64(o.Address.Room)).Int64("task", int64(o.Task)).Int64("turn", int64(turn)).
 		Str("kind", string(o.Kind)).Str("event", string(o.Event)).Logger().WithContext(ctx)
 }

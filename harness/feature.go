@@ -15,7 +15,8 @@ type Feature struct {
 	// Offers returns tools that can change at any time. It is called for every step, and must not block.
 	// Its order must be stable, since the tools begin a provider's cached prefix.
 	Offers func() []Offer
-	// Attach is given the harness as it is made, for slow work that must read rows before it begins.
+	// Attach is given the harness before the feature is used, and again by Reconfigure.
+	// It is for slow work that must read rows before it begins.
 	Attach func(*Harness)
 	// Configure runs at the start, after Reconfigure and when the home room changes, to bring the feature's timers in line with its settings.
 	Configure func(*Tx) error
@@ -55,7 +56,7 @@ type Progress struct {
 
 // notify calls one hook of every feature that has it.
 func notify[T any](tx *Tx, news T, pick func(Feature) Hook[T]) error {
-	for _, f := range tx.h.features.all {
+	for _, f := range tx.h.features().all {
 		if hook := pick(f); hook != nil {
 			if err := hook(tx, news); err != nil {
 				return err

@@ -28,7 +28,7 @@ type Listener interface {
 type Harness struct {
 	store    *store.Store
 	options  atomic.Pointer[Options]
-	features registry
+	registry atomic.Pointer[registry]
 	listener Listener
 
 	started   chan struct{} // closed once Run has dealt with what the last run left
@@ -45,14 +45,20 @@ type Harness struct {
 func New(s *store.Store, options Options, features ...Feature) *Harness {
 	h := &Harness{store: s, listener: nobody{}, started: make(chan struct{}), timerSet: make(chan struct{}, 1)}
 	h.options.Store(&options)
-	h.features = newRegistry(append([]Feature{basics(), approvals()}, features...))
+	h.install(features)
+	return h
+}
+
+func (h *Harness) install(features []Feature) {
 	for _, f := range features {
 		if f.Attach != nil {
 			f.Attach(h)
 		}
 	}
-	return h
+	h.registry.Store(new(newRegistry(append([]Feature{basics(), approvals()}, features...))))
 }
+
+func (h *Harness) features() *registry { return h.registry.Load() }
 
 // Listen sets the listener. Call it before Run.
 func (h *Harness) Listen(l Listener) { h.listener = l }
@@ -86,7 +92,7 @@ func (h *Harness) takeUp(tx *Tx, event core.Event) error {
 	if err := tx.decideAll(event); err != nil {
 		return err
 	}
-	return h.features.configure(tx)
+	return h.features().configure(tx)
 }
 
 // Update makes one change: begin, fn, decide, commit, act. If it fails, nothing has happened.
@@ -121,8 +127,12 @@ func (h *Harness) update(fn func(*Tx) error) error {
 	return nil
 }
 
-// Reconfigure replaces the options. Rights, modes and patience apply at once, and the rest from the next step.
-func (h *Harness) Reconfigure(options Options) error {
+// Reconfigure replaces the options and, if any are given, the features. Rights, modes and patience apply at once, and the
+// rest from the next step. Calls and timers that are under way end as they began.
+func (h *Harness) Reconfigure(options Options, features ...Feature) error {
+	if len(features) > 0 {
+		h.install(features)
+	}
 	h.options.Store(&options)
 	return h.Update(func(tx *Tx) error { return h.takeUp(tx, nil) })
 }

@@ -33,7 +33,7 @@ func (tx *Tx) moveHome(change func(*store.Settings)) error {
 	if after, err := tx.Home(); err != nil || after == before {
 		return err
 	}
-	return tx.h.features.configure(tx)
+	return tx.h.features().configure(tx)
 }
 
 // forgetOldHome keeps work that is due at the start out of a room that is no longer the configured one.

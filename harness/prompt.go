@@ -26,7 +26,7 @@ func (h *Harness) system(place record.Place, offers []Offer, options *Options) (
 		asking.Tools = append(asking.Tools, o.Spec.Name)
 	}
 	parts := []string{systemPrompt}
-	for _, f := range h.features.all {
+	for _, f := range h.features().all {
 		if f.Prompt == nil {
 			continue
 		}

@@ -42,7 +42,7 @@ func (tx *Tx) HoldBackground(hold bool) error {
 
 // Admits reports whether every feature lets a person's request cost a model call. One that does not has told them.
 func (tx *Tx) Admits(origin record.Origin) (bool, error) {
-	for _, f := range tx.h.features.all {
+	for _, f := range tx.h.features().all {
 		if f.Admit != nil {
 			if ok, err := f.Admit(tx, origin); !ok || err != nil {
 				return false, err
@@ -63,7 +63,7 @@ func (tx *Tx) Restate(c record.Conversation) (lines []string, err error) {
 			lines = append(lines, fmt.Sprintf("Job %d: %s %s", call.ID, call.Tool.Name, core.Excerpt(call.Tool.Arguments)))
 		}
 	}
-	for _, f := range tx.h.features.all {
+	for _, f := range tx.h.features().all {
 		if f.Restate != nil {
 			more, err := f.Restate(tx, c.Place)
 			if err != nil {

@@ -149,7 +149,7 @@ func (tx *Tx) adminStatus() ([]string, error) {
 	if unsent > 0 {
 		lines = append(lines, fmt.Sprintf("Not yet delivered: %d", unsent))
 	}
-	for _, f := range tx.h.features.all {
+	for _, f := range tx.h.features().all {
 		if f.Status == nil {
 			continue
 		}

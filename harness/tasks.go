@@ -74,6 +74,7 @@ func (tx *Tx) tell(place record.Place, d core.Decision) error {
 	}
 	for _, ended := range d.Ended {
 		tx.MayBeIdle(ended.Turn.Task)
+		tx.After(func() { tx.h.logEnd(ended.Turn) })
 		if err := notify(tx, Progress{ended.Turn, place, ended.Text}, func(f Feature) Hook[Progress] { return f.End }); err != nil {
 			return err
 		}

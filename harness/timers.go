@@ -107,7 +107,7 @@ func (h *Harness) fire(ctx context.Context, t record.Timer) {
 }
 
 func (h *Harness) fireSource(ctx context.Context, t record.Timer) (func(*Tx) error, error) {
-	source, ok := h.features.sources[t.Kind]
+	source, ok := h.features().sources[t.Kind]
 	if !ok {
 		return nil, fmt.Errorf("no feature serves timers of kind %q", t.Kind)
 	}

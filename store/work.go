@@ -1,6 +1,10 @@
 package store
 
-import "steward/store/record"
+import (
+	"time"
+
+	"steward/store/record"
+)
 
 const (
 	originNames = `kind, traits, task, sender, room, thread, event, model, sequence`
@@ -76,6 +80,11 @@ func (r Reader) Backlog(id record.ConversationID, kind record.Kind) (Backlog, er
 func (r Reader) Unfinished(kind record.Kind) (bool, error) {
 	return one(r, itself[bool], `SELECT EXISTS (SELECT 1 FROM inputs WHERE turn = 0 AND kind = ?1)
 		OR EXISTS (SELECT 1 FROM turns WHERE outcome = '' AND kind = ?1)`, kind)
+}
+
+// AskedAt returns when a turn's first input arrived.
+func (r Reader) AskedAt(turn record.TurnID) (time.Time, error) {
+	return one(r, func(at *time.Time) []any { return []any{micros{at}} }, `SELECT coalesce(min(at), 0) FROM inputs WHERE turn = ?`, turn)
 }
 
 // Serving returns the turn of a conversation's current or latest step.

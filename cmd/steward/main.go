@@ -24,6 +24,7 @@ const usage = `Usage: steward COMMAND [--config FILE]
   run       serve until stopped
   ask       put a prompt to the running Steward: ask [--room ROOM] [--model MODEL] "PROMPT"
   gate      measure whether a folder is better than another: gate BASE CANDIDATE
+  health    exit with 0 if the running Steward can sync and write
   version   print the version
 
 The config file is config.yaml, unless --config names another.
@@ -73,6 +74,8 @@ func dispatch(ctx context.Context, args []string) error {
 		return gateFolders(ctx, *configFile, words[1:], os.Stdout)
 	case command == "run":
 		return run(ctx, *configFile)
+	case command == "health":
+		return checkHealth(*configFile)
 	case command == "version" || *showVersion:
 		fmt.Println("steward", version)
 		return nil

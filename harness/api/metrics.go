@@ -11,7 +11,7 @@ import (
 	"steward/store"
 )
 
-// metrics reads every figure from the store, so that none is lost in a restart or costs anything between scrapes.
+// metrics reads what it can from the store, so that it is not lost in a restart and costs nothing between scrapes.
 func (s *Server) metrics(w http.ResponseWriter, _ *http.Request) error {
 	db := s.Harness.Store()
 	foreground, foregroundErr := db.Queue(true)
@@ -33,5 +33,6 @@ func (s *Server) metrics(w http.ResponseWriter, _ *http.Request) error {
 	metrics.WriteCounterUint64(w, `steward_tokens_total{kind="input"}`, uint64(totals.Tokens.Input))
 	metrics.WriteCounterUint64(w, `steward_tokens_total{kind="cached"}`, uint64(totals.Tokens.Cached))
 	metrics.WriteCounterUint64(w, `steward_tokens_total{kind="output"}`, uint64(totals.Tokens.Output))
+	s.Meter.set.WritePrometheus(w)
 	return nil
 }

@@ -50,7 +50,7 @@ func (r *rig) start() {
 	runs := NewRuns()
 	h := harness.New(db, options, runs.Feature())
 	server := &Server{
-		Harness: h, Runs: runs, Token: token, Resolve: resolve,
+		Harness: h, Runs: runs, Meter: NewMeter(), Token: token, Resolve: resolve,
 		Wake: func(_ *harness.Tx, id int64) (bool, error) { return id == 7, nil },
 		Health: func() error {
 			_, err := db.Settings()

@@ -21,16 +21,17 @@ const token = "a-token-for-tests"
 // scene is the API on a scripted harness, with no network between.
 type scene struct {
 	*harnesstest.Scene
-	t    *testing.T
-	runs *Runs
+	t     *testing.T
+	runs  *Runs
+	meter *Meter
 }
 
 func play(t *testing.T, test func(*testing.T, *scene)) {
 	synctest.Test(t, func(t *testing.T) {
 		s := &scene{t: t}
 		s.Scene = harnesstest.NewScene(t, func(string) []harness.Feature {
-			s.runs = NewRuns()
-			return []harness.Feature{s.runs.Feature()}
+			s.runs, s.meter = NewRuns(), NewMeter()
+			return []harness.Feature{s.runs.Feature(), s.meter.Feature()}
 		})
 		join(t, s.Harness(), "home", store.Joined)
 		test(t, s)
@@ -50,7 +51,7 @@ func (s *scene) send(method, path, body, key string) *httptest.ResponseRecorder 
 	request.Header.Set("Authorization", "Bearer "+token)
 	request.Header.Set(idempotencyHeader, key)
 	response := httptest.NewRecorder()
-	(&Server{Harness: s.Harness(), Runs: s.runs, Token: token}).Handler().ServeHTTP(response, request)
+	(&Server{Harness: s.Harness(), Runs: s.runs, Meter: s.meter, Token: token}).Handler().ServeHTTP(response, request)
 	return response
 }
 
@@ -176,7 +177,7 @@ func TestMetrics(t *testing.T) {
 			}
 			return err
 		}))
-		require.Equal(t, `steward_queue_depth{rank="foreground"} 1
+		require.Contains(t, s.send(http.MethodGet, "/metrics", "", "").Body.String(), `steward_queue_depth{rank="foreground"} 1
 steward_queue_depth{rank="background"} 2
 steward_queue_age_seconds{rank="foreground"} 3
 steward_queue_age_seconds{rank="background"} 5
@@ -185,6 +186,20 @@ steward_denials_total 101
 steward_tokens_total{kind="input"} 200
 steward_tokens_total{kind="cached"} 100
 steward_tokens_total{kind="output"} 20
-`, s.send(http.MethodGet, "/metrics", "", "").Body.String())
+`)
+	})
+}
+
+func TestMetricsOfAnswersAndSteers(t *testing.T) {
+	play(t, func(t *testing.T, s *scene) {
+		for _, move := range []string{"result: one", "wait 1s", "ann: hello", "wait 3s", "reply: hi", "reply: one is in"} {
+			s.Play(move)
+		}
+		text := s.send(http.MethodGet, "/metrics", "", "").Body.String()
+		for _, line := range []string{
+			"steward_steers_total 1", `steward_answer_seconds_bucket{le="2"} 0`, `steward_answer_seconds_bucket{le="5"} 1`, "steward_answer_seconds_sum 3",
+		} {
+			require.Contains(t, text, line+"\n")
+		}
 	})
 }

@@ -35,6 +35,7 @@ const (
 // Server answers the API's requests. Every field is required.
 type Server struct {
 	Harness *harness.Harness
+	Meter   *Meter
 	Runs    *Runs // whose Feature the harness has
 	Token   string
 	// Resolve returns the id of the room that has an alias, or nothing if none has.

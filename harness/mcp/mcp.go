@@ -52,6 +52,9 @@ func (s *Servers) Feature() harness.Feature {
 
 func (s *Servers) attach(h *harness.Harness) {
 	for _, server := range s.all {
+		if server.h != nil { // by an earlier config
+			return
+		}
 		server.h = h
 		known, _ := h.Store().MCPTools(server.Name) // Without them, the server's first list is only a change.
 		server.state.offers = server.offersOf(known)

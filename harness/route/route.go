@@ -45,7 +45,7 @@ type Router struct {
 	Resolve func(ctx context.Context, alias string) (record.RoomID, error)
 
 	options atomic.Pointer[Options]
-	store   *store.Store
+	store   atomic.Pointer[store.Store]
 
 	mu      sync.Mutex
 	outages map[string]outage  // by model
@@ -70,7 +70,7 @@ func (r *Router) SetOptions(options Options) { r.options.Store(&options) }
 // Feature is !model, !usage and the budgets.
 func (r *Router) Feature() harness.Feature {
 	return harness.Feature{
-		Attach: func(h *harness.Harness) { r.store = h.Store() },
+		Attach: func(h *harness.Harness) { r.store.Store(h.Store()) },
 		Commands: []harness.Command{
 			{Name: "model", Usage: "[NAME|default]", Summary: "show or choose this conversation's model", Rights: record.User, Run: r.modelCommand},
 			{Name: "usage", Summary: "show the tokens used today and this month", Rights: record.User, Run: r.usageCommand},

@@ -154,7 +154,7 @@ CREATE INDEX model_calls_at ON model_calls (at);
 CREATE TABLE timers (
     kind     TEXT NOT NULL,
     key      INTEGER NOT NULL,
-    due      INTEGER NOT NULL, -- 0 once it has fired or was cleared; the row stays, so that the sequence only rises
+    due      INTEGER NOT NULL, -- 0 once it has fired or was cleared; the row stays a while, so that the sequence rises
     sequence INTEGER NOT NULL,
     PRIMARY KEY (kind, key)
 ) STRICT;

@@ -8,8 +8,6 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -24,29 +22,13 @@ type API struct {
 }
 
 // LoadAPI reads that one section, so that a client needs none of the variables that the rest of the file names.
-func LoadAPI(path string) (api API, err error) {
-	r, _, data, err := open(path)
+func LoadAPI(path string) (API, error) {
+	c, r, err := read(path, "api")
 	if err != nil {
-		return api, err
+		return API{}, err
 	}
-	root, err := r.parse(data)
-	if err != nil {
-		return api, err
-	}
-	for pair := range slices.Chunk(root.Content, 2) {
-		if len(pair) == 2 && pair[0].Value == "api" {
-			section := key{path: "api", typ: reflect.TypeFor[API]()}
-			clean, err := r.clean(pair[1], section)
-			if err != nil {
-				return api, err
-			}
-			if err := clean.Decode(&api); err != nil {
-				return api, err
-			}
-		}
-	}
-	err = api.complete(r)
-	return api, err
+	err = c.API.complete(r)
+	return c.API, err
 }
 
 // complete checks the section, and reads the token from its file.

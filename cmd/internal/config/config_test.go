@@ -235,7 +235,7 @@ func TestMistakesNameLineCauseAndCure(t *testing.T) {
 func TestAFileThatCannotBeRead(t *testing.T) {
 	t.Chdir(t.TempDir())
 	_, err := Load("config.yaml")
-	assert.ErrorContains(t, err, "config.yaml: no such file or directory; copy config.example.yaml")
+	assert.ErrorContains(t, err, "config.yaml: no such file or directory; make one with steward setup")
 	_, err = load(t, strings.Repeat("#", maxFileBytes+1))
 	assert.ErrorContains(t, err, "over the limit of 1 MB")
 }

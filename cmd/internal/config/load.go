@@ -20,12 +20,8 @@ const maxFileBytes = 1 << 20
 // Load reads the configuration at path. An error names the file, the line, the cause and the cure,
 // and never holds a secret.
 func Load(path string) (*Config, error) {
-	r, file, data, err := open(path)
+	c, r, err := read(path)
 	if err != nil {
-		return nil, err
-	}
-	c := &Config{file: file}
-	if err := r.decode(data, c); err != nil {
 		return nil, err
 	}
 	if err := c.check(r); err != nil {
@@ -35,15 +31,28 @@ func Load(path string) (*Config, error) {
 	return c, nil
 }
 
-// open returns a reader for the config at path, with the file's absolute path and its contents.
-func open(path string) (r *reader, file string, data []byte, err error) {
-	if file, err = filepath.Abs(path); err != nil {
-		return nil, "", nil, fmt.Errorf("cannot find the config: %w; give --config an absolute path", err)
+// LoadDataDir reads that one key, and so needs none of the variables that the others name.
+func LoadDataDir(path string) (string, error) {
+	c, _, err := read(path, "data_dir")
+	if err != nil {
+		return "", err
 	}
-	if data, err = readFile(file); err != nil {
-		return nil, "", nil, fmt.Errorf("cannot read the config: %w; copy config.example.yaml there, or name a readable file with --config", err)
+	return c.DataDir, nil
+}
+
+// read decodes the config at path or, if any are named, only those keys.
+func read(path string, only ...string) (*Config, *reader, error) {
+	file, err := filepath.Abs(path)
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot find the config: %w; give --config an absolute path", err)
 	}
-	return newReader(path, filepath.Dir(file)), file, data, nil
+	data, err := readFile(file)
+	if err != nil {
+		return nil, nil, fmt.Errorf("cannot read the config: %w; make one with steward setup, or name a readable file with --config", err)
+	}
+	c, r := &Config{file: file}, newReader(path, filepath.Dir(file))
+	r.only = only
+	return c, r, r.decode(data, c)
 }
 
 func readFile(path string) ([]byte, error) {

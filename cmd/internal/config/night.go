@@ -55,15 +55,8 @@ func (e Evaluator) GateOptions() gate.Options {
 
 // LoadGate reads only what steward gate needs, so that the file needs no account, and CI no secret.
 func LoadGate(path string) (*Config, error) {
-	r, file, data, err := open(path)
+	c, r, err := read(path, "data_dir", "api.token_file", "night.prepare", "night.evaluator", "sandbox.enabled", "sandbox.read", "sandbox.env")
 	if err != nil {
-		return nil, err
-	}
-	r.only = []string{
-		"data_dir", "api.token_file", "night.prepare", "night.evaluator", "sandbox.enabled", "sandbox.read", "sandbox.env",
-	}
-	c := &Config{file: file}
-	if err := r.decode(data, c); err != nil {
 		return nil, err
 	}
 	if len(c.Night.Evaluator.Command) == 0 {

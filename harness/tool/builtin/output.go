@@ -100,10 +100,30 @@ func tidy(root *os.Root) {
 		_, _ = ignore.WriteString("*\n")
 		_ = ignore.Close()
 	}
-	logs, _ := fs.Glob(folders{root}, path.Join(outputFolder, "*.log")) // sorted by name, and so by time
+	logs := savedLogs(root)
 	for _, name := range logs[:max(0, len(logs)-maxSavedLogs+1)] {
 		_ = root.Remove(name)
 	}
+}
+
+// PruneOutput removes the output that was saved in a workspace before a time. What cannot be removed stays.
+func PruneOutput(workspace string, before time.Time) {
+	root, err := os.OpenRoot(workspace)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	for _, name := range savedLogs(root) {
+		if info, err := root.Lstat(name); err == nil && info.ModTime().Before(before) {
+			_ = root.Remove(name)
+		}
+	}
+}
+
+// savedLogs is sorted by name, and so by time.
+func savedLogs(root *os.Root) []string {
+	logs, _ := fs.Glob(folders{root}, path.Join(outputFolder, "*.log"))
+	return logs
 }
 
 // folders opens only folders, so that a FIFO that a command has put in the place of one blocks nothing.

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"steward/cmd/internal/config"
+)
+
+const (
+	// healthSocket is in the data folder, so that health can be checked with the API off.
+	healthSocket = "health.sock"
+	// staleSync is four times the longest gap between a healthy bot's syncs.
+	staleSync     = 2 * time.Minute
+	healthTimeout = 15 * time.Second
+	healthy       = "healthy"
+)
+
+// health says what is wrong, in words that anyone may read.
+func (s *service) health() error {
+	if s.harness.Store().CheckWrite() != nil {
+		return errors.New("the database cannot be written; is the disk full?")
+	}
+	if time.Since(s.bot.LastSync()) > staleSync {
+		return errors.New("there has been no recent sync with the homeserver")
+	}
+	return nil
+}
+
+// within runs fn in dir, since a socket's path may have only about 100 bytes. Nothing else may be running.
+func within[T any](dir string, fn func() (T, error)) (result T, err error) {
+	back, err := os.Open(".")
+	if err == nil {
+		defer back.Close()
+		defer func() { err = errors.Join(err, back.Chdir()) }()
+	}
+	if err := os.Chdir(dir); err != nil {
+		return result, err
+	}
+	return fn()
+}
+
+func listenForHealth(dataDir string) (net.Listener, error) {
+	return within(dataDir, func() (net.Listener, error) {
+		_ = os.Remove(healthSocket) // an earlier run's: this one has the folder's lock
+		listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: healthSocket})
+		if err != nil {
+			return nil, fmt.Errorf("cannot make a socket in the data folder: %w; set data_dir to a folder on a local disk", err)
+		}
+		listener.SetUnlinkOnClose(false)
+		return listener, os.Chmod(healthSocket, 0o600)
+	})
+}
+
+// serveHealth tells each caller one line, until ctx ends.
+func (s *service) serveHealth(ctx context.Context, listener net.Listener) {
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
+	for ctx.Err() == nil {
+		caller, err := listener.Accept()
+		if err != nil {
+			if ctx.Err() == nil {
+				zerolog.Ctx(ctx).Warn().Err(err).Msg("Cannot take a health check")
+				time.Sleep(time.Second)
+			}
+			continue
+		}
+		line := healthy
+		if err := s.health(); err != nil {
+			line = err.Error()
+		}
+		_, _ = io.WriteString(caller, line)
+		_ = caller.Close()
+	}
+}
+
+// checkHealth asks the Steward that runs on a config's data folder.
+func checkHealth(configFile string) error {
+	dataDir, err := config.LoadDataDir(configFile)
+	if err != nil {
+		return err
+	}
+	link, err := within(dataDir, func() (net.Conn, error) { return net.DialTimeout("unix", healthSocket, healthTimeout) })
+	if err != nil {
+		return fmt.Errorf("no Steward is running on %s, or it is another user's: %w", dataDir, err)
+	}
+	defer link.Close()
+	_ = link.SetDeadline(time.Now().Add(healthTimeout))
+	line, err := io.ReadAll(link)
+	switch {
+	case err != nil:
+		return fmt.Errorf("the running Steward does not answer: %w", err)
+	case string(line) != healthy:
+		return errors.New("unhealthy: " + string(line))
+	}
+	fmt.Println(healthy)
+	return nil
+}

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/rs/zerolog"
+
+	"steward/cmd/internal/config"
+	"steward/harness"
+	"steward/store/record"
+)
+
+// maxReloads is how many uses of !reload can wait.
+const maxReloads = 4
+
+// reloadCommand only passes the request on, since a reload is too slow for a transaction.
+func (s *service) reloadCommand() harness.Feature {
+	request := func(tx *harness.Tx, call harness.Invocation) (string, error) {
+		tx.After(func() {
+			select {
+			case s.reloads <- call:
+			default: // those that wait will read the same file
+			}
+		})
+		return "", nil
+	}
+	return harness.Feature{Commands: []harness.Command{{Name: "reload", Summary: "apply a changed config", Rights: record.Admin, Run: request}}}
+}
+
+// reloader catches SIGHUP from now on, and returns what serves it and !reload.
+func (s *service) reloader(cfg *config.Config) func(context.Context) error {
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	return func(ctx context.Context) error {
+		for {
+			var call harness.Invocation // after a signal, it has no room to reply in
+			select {
+			case call = <-s.reloads:
+			case <-hangups:
+			case <-ctx.Done():
+				return nil
+			}
+			var reply string
+			cfg, reply = s.reload(ctx, cfg)
+			if err := s.harness.Update(func(tx *harness.Tx) error { return tx.Post(call.Reply(reply)) }); err != nil {
+				zerolog.Ctx(ctx).Error().Err(err).Msg("Cannot reply to !reload")
+			}
+		}
+	}
+}
+
+// reload returns the config that holds now, and what to tell the admin.
+func (s *service) reload(ctx context.Context, old *config.Config) (*config.Config, string) {
+	cfg, needRestart, err := old.Reload()
+	var features []harness.Feature
+	if err == nil {
+		features, err = s.features(ctx, cfg)
+	}
+	if err != nil {
+		zerolog.Ctx(ctx).Error().Err(err).Msg("The new config is refused, and the old one stays")
+		return old, "The new config is refused, and the old one stays:\n" + harness.Verbatim(err.Error())
+	}
+	s.log.configure(cfg)
+	s.router.SetOptions(cfg.RouteOptions())
+	if err := s.harness.Reconfigure(cfg.HarnessOptions(s.router), features...); err != nil {
+		zerolog.Ctx(ctx).Error().Err(err).Msg("The config is reloaded, but timers could not be set by it")
+	}
+	zerolog.Ctx(ctx).Info().Strs("need_restart", needRestart).Msg("The config is reloaded")
+	if len(needRestart) > 0 {
+		return cfg, "Reloaded. These keys have changed, but need a restart: `" + strings.Join(needRestart, "`, `") + "`."
+	}
+	return cfg, "Reloaded."
+}

@@ -1,0 +1,59 @@
+package upkeep_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"steward/harness"
+	"steward/harness/harnesstest"
+	"steward/harness/upkeep"
+	"steward/harness/worker"
+)
+
+func TestOldBookkeepingGoesAndTheTranscriptAndOpenWorkStay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var saved string
+		scene := harnesstest.NewScene(t, func(workspace string) []harness.Feature {
+			saved = filepath.Join(workspace, ".steward", "output", "old.log")
+			return []harness.Feature{upkeep.New(workspace), worker.New(1)}
+		})
+		require.NoError(t, os.MkdirAll(filepath.Dir(saved), 0o700))
+		require.NoError(t, os.WriteFile(saved, nil, 0o600))
+		require.NoError(t, os.Chtimes(saved, time.Now(), time.Now()))
+		db := scene.Harness().Store().DB()
+		count := func(table string) (n int) {
+			require.NoError(t, db.QueryRow("SELECT count(*) FROM "+table).Scan(&n))
+			return n
+		}
+		for _, move := range []string{
+			"ann: fetch it", "work net-fetch", "ann: !approve task", "finish net-fetch", `call worker: {"action":"start","prompt":"read it"}`,
+			"reply: fetched", "reply: read", "reply: it is read", "bob: build for a month", "work build",
+		} {
+			scene.Play(move)
+		}
+		_, err := db.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 1200)
+			INSERT INTO model_calls (turn, at, model, input, cached, output) SELECT 1, 1, '', 0, 0, 0 FROM n;
+			UPDATE outputs SET state = 'sent' WHERE text <> 'it is read'`)
+		require.NoError(t, err)
+		entries := count("entries")
+
+		scene.Play("wait 144h")
+		require.FileExists(t, saved)
+		scene.Play("wait 576h")
+		require.NoFileExists(t, saved)
+		require.Equal(t, 3, count("calls"), "nothing is 30 days old yet")
+
+		scene.Play("wait 72h")
+		for table, want := range map[string]int{
+			"calls": 1, "approvals": 0, "grants": 0, "workers": 0, "model_calls": 0, "outputs": 1, "inputs WHERE kind <> 'chat'": 0, "entries": entries,
+		} {
+			require.Equal(t, want, count(table), table)
+		}
+		require.Contains(t, scene.Play("finish build"), "chat for bob")
+	})
+}
