@@ -88,7 +88,7 @@ func (b *Bot) Run(ctx context.Context) error {
 	b.log = *zerolog.Ctx(ctx)
 	ctx = zerolog.Nop().WithContext(ctx)
 
-	began := time.Now()
+	began, told := time.Now(), ""
 	for pace := (backoff{limit: syncRetryLimit}); ; {
 		synced := b.LastSync()
 		err := b.serve(ctx, began)
@@ -100,8 +100,12 @@ func (b *Bot) Run(ctx context.Context) error {
 		}
 		if b.LastSync().After(synced) {
 			pace.reset()
+			told = ""
 		}
-		b.log.Warn().Err(err).Str("homeserver", b.options.Homeserver).Msg("Not connected to the homeserver; trying again")
+		if cause := cmp.Or(diagnose(err), err.Error()); cause != told { // once, however long it lasts
+			told = cause
+			b.log.Warn().Err(explain(b.options.Homeserver, err)).Msg("Not connected to the homeserver; trying again until it works")
+		}
 		pace.wait(ctx, err)
 	}
 }

@@ -27,21 +27,38 @@ func (b *Bot) login(ctx context.Context, began time.Time) (*session, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if account.User != b.options.UserID {
-		return nil, setupErrorf("the data folder belongs to %s, but user_id is %s: correct user_id, or give this account its own data_dir",
-			account.User, b.options.UserID)
-	}
 	s := &session{Bot: b, account: account}
+	if err := s.checkOwner(); err != nil {
+		return nil, err
+	}
+	if account.Restored() {
+		if err := s.startOver(ctx, began); err != nil {
+			return nil, err
+		}
+	}
 	if b.options.Password != "" {
 		return s, s.loginWithPassword(ctx)
 	}
-	switch err := s.useToken(ctx, b.options.AccessToken); {
+	return s, tokenError(s.useToken(ctx, b.options.AccessToken))
+}
+
+func (s *session) checkOwner() error {
+	if s.account.User == s.options.UserID {
+		return nil
+	}
+	return setupErrorf("the data folder belongs to %s, but user_id is %s: correct user_id, or give this account its own data_dir",
+		s.account.User, s.options.UserID)
+}
+
+// tokenError turns what a password would mend into a fault for the operator.
+func tokenError(err error) error {
+	switch {
 	case errors.Is(err, e2ee.ErrKeysMismatch):
-		return nil, setupErrorf("%w: set password, or an access_token from a new login that no other client has used", err)
+		return setupErrorf("%w: set password, or an access_token from a new login that no other client has used", err)
 	case loggedOut(err):
-		return nil, setupErrorf("the homeserver does not accept access_token (%w): set a new one, or set password", err)
+		return setupErrorf("the homeserver does not accept access_token (%w): set a new one, or set password", err)
 	default:
-		return s, err
+		return err
 	}
 }
 
@@ -67,27 +84,45 @@ func (s *session) loginWithPassword(ctx context.Context) error {
 }
 
 func (s *session) useToken(ctx context.Context, token string) error {
-	if err := s.connect(token); err != nil {
+	device, err := s.identify(ctx, token)
+	if err != nil {
 		return err
+	}
+	return s.useDevice(ctx, device, token)
+}
+
+// identify connects with a token, and returns its device.
+func (s *session) identify(ctx context.Context, token string) (id.DeviceID, error) {
+	if err := s.connect(token); err != nil {
+		return "", err
 	}
 	who, err := s.client.Whoami(ctx)
 	switch {
 	case err != nil:
-		return err
+		return "", err
 	case who == nil || who.UserID == "":
-		return errMalformed
+		return "", errMalformed
 	case who.UserID != s.client.UserID:
-		return setupErrorf("access_token belongs to %s, but user_id is %s: correct one of them", who.UserID, s.client.UserID)
+		return "", setupErrorf("access_token belongs to %s, but user_id is %s: correct one of them", who.UserID, s.client.UserID)
 	case who.DeviceID == "":
-		return setupErrorf("access_token belongs to no device, so it cannot encrypt: set one from a login, or set password")
+		return "", setupErrorf("access_token belongs to no device, so it cannot encrypt: set one from a login, or set password")
 	}
-	return s.useDevice(ctx, who.DeviceID, token)
+	return who.DeviceID, nil
 }
 
 // usePassword logs in on a device, or on a new one if that is empty.
 func (s *session) usePassword(ctx context.Context, device string) error {
-	if err := s.connect(""); err != nil {
+	granted, err := s.authenticate(ctx, device)
+	if err != nil {
 		return err
+	}
+	return s.useDevice(ctx, granted.DeviceID, granted.AccessToken)
+}
+
+// authenticate gives the password. What the server has granted is returned even with an error.
+func (s *session) authenticate(ctx context.Context, device string) (*mautrix.RespLogin, error) {
+	if err := s.connect(""); err != nil {
+		return nil, err
 	}
 	granted, err := s.client.Login(ctx, &mautrix.ReqLogin{
 		Type:       mautrix.AuthTypePassword,
@@ -97,17 +132,17 @@ func (s *session) usePassword(ctx context.Context, device string) error {
 	})
 	switch {
 	case errors.Is(err, mautrix.MForbidden):
-		return setupErrorf("the homeserver does not accept the password for %s (%w): correct password or user_id", s.account.User, err)
+		return nil, setupErrorf("the homeserver does not accept the password for %s (%w): correct password or user_id", s.account.User, err)
 	case refused(err):
-		return setupErrorf("the homeserver refuses to log %s in (%w): check homeserver, or set access_token", s.account.User, err)
+		return nil, setupErrorf("the homeserver refuses to log %s in (%w): check homeserver, or set access_token", s.account.User, err)
 	case err != nil:
-		return err
+		return nil, err
 	case granted == nil || granted.AccessToken == "":
-		return errMalformed
+		return nil, errMalformed
 	case granted.UserID != s.client.UserID:
-		return setupErrorf("the homeserver calls this account %s: set user_id to exactly that", granted.UserID)
+		return granted, setupErrorf("the homeserver calls this account %s: set user_id to exactly that", granted.UserID)
 	}
-	return s.useDevice(ctx, granted.DeviceID, granted.AccessToken)
+	return granted, nil
 }
 
 func (s *session) connect(token string) (err error) {

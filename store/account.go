@@ -11,7 +11,7 @@ type Account struct {
 	User   record.UserID
 	Device string
 	Token  string    // the access token
-	Origin string    // random, so that output ids are unique across data folders
+	Origin string    // random, so that output ids are unique across data folders; empty in a backup
 	Began  time.Time // the first start
 	Since  string    // the sync token; empty before the first batch
 }

@@ -11,18 +11,26 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-func (s *Store) migrate() error {
-	files, err := fs.Glob(migrations, "migrations/*.sql")
-	if err != nil {
-		return err
+func migrationFiles() []string {
+	files, _ := fs.Glob(migrations, "migrations/*.sql") // Only a bad pattern fails.
+	return files
+}
+
+// format returns the database's format and the newest one, and fails if it is beyond that.
+func (r Reader) format() (format, newest int, err error) {
+	newest = len(migrationFiles())
+	if format, err = one(r, itself[int], "PRAGMA user_version"); format > newest {
+		err = fmt.Errorf("it has format %d, and this Steward reads up to %d: upgrade Steward", format, newest)
 	}
+	return format, newest, err
+}
+
+func (s *Store) migrate() error {
+	files := migrationFiles()
 	return s.Update(func(tx *Tx) error {
-		format, err := one(tx.Reader, itself[int], "PRAGMA user_version")
+		format, _, err := tx.format()
 		if err != nil {
 			return err
-		}
-		if format > len(files) {
-			return fmt.Errorf("it has format %d, and this Steward reads up to %d: upgrade Steward", format, len(files))
 		}
 		for i := format; i < len(files); i++ {
 			script, err := migrations.ReadFile(files[i])

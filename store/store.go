@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"sync"
@@ -68,7 +67,7 @@ func openFile(path string) (*sql.DB, error) {
 	if err := errors.Join(file.Chmod(0o600), file.Close()); err != nil {
 		return nil, err
 	}
-	db, err := sql.Open("sqlite3", "file:"+url.PathEscape(path)+"?"+settings)
+	db, err := connect(path, settings)
 	if err != nil {
 		return nil, err
 	}

@@ -46,11 +46,10 @@ func CheckBuild() error { return nil }
 
 // Open loads the keys of the client's device, or makes and publishes them. Each device has its own.
 func Open(ctx context.Context, client *mautrix.Client, s *store.Store, log zerolog.Logger) (Machine, error) {
-	db, err := dbutil.NewWithDB(s.DB(), "sqlite3")
+	keys, err := keyStore(s.DB(), client)
 	if err != nil {
 		return nil, err
 	}
-	keys := crypto.NewSQLCryptoStore(db, dbutil.NoopLogger, client.DeviceID.String(), client.DeviceID, []byte(pickleKey))
 	if err := keys.DB.Upgrade(ctx); err != nil {
 		return nil, fmt.Errorf("prepare the key store: %w", err)
 	}
@@ -74,19 +73,9 @@ func Open(ctx context.Context, client *mautrix.Client, s *store.Store, log zerol
 
 // publish makes sure that the server has this device's identity and no other.
 func (m *machine) publish(ctx context.Context) error {
-	own := m.olm.OwnIdentity()
-	found, err := m.olm.Client.QueryKeys(ctx, &mautrix.ReqQueryKeys{
-		DeviceKeys: mautrix.DeviceKeysRequest{own.UserID: {own.DeviceID}},
-	})
-	if err != nil {
-		return fmt.Errorf("look up the device's keys: %w", err)
-	}
-	published := found.DeviceKeys[own.UserID][own.DeviceID].Keys.GetEd25519(own.DeviceID)
-	switch shared := m.olm.GetAccount().Shared; {
-	case published != own.SigningKey && (published != "" || shared):
-		return ErrKeysMismatch
-	case shared:
-		return nil
+	own := m.olm.GetAccount()
+	if err := compare(ctx, m.olm.Client, own); err != nil || own.Shared {
+		return err
 	}
 	return m.olm.ShareKeys(ctx, -1)
 }

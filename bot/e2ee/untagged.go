@@ -17,6 +17,11 @@ func CheckBuild() error {
 	return errors.New("this program was built without encryption: build it with `make build`, or `go build -tags goolm ./cmd/steward`")
 }
 
+// Inspect always fails in this build.
+func Inspect(context.Context, *mautrix.Client, *store.ReadOnly) (bool, error) {
+	return false, CheckBuild()
+}
+
 // Open always fails in this build.
 func Open(context.Context, *mautrix.Client, *store.Store, zerolog.Logger) (Machine, error) {
 	return nil, CheckBuild()

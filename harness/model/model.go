@@ -87,7 +87,7 @@ const (
 // Error is a failed attempt.
 type Error struct {
 	Cause      Cause
-	Summary    string        // a few words of our own that are fit for a room, such as "the API key was refused (401)"
+	Summary    string        // a few words of our own that are fit for a room, such as "the API key was refused; check api_key (401)"
 	RetryAfter time.Duration // if the provider named one
 	Err        error         // what the provider said; for the log only
 }

@@ -50,7 +50,7 @@ var kinds = []kind{
 	{model.Misconfigured, "the model cannot use tools on this API", nil, []string{
 		"does not support tools", "support tool use", "enable-auto-tool-choice", "requires --jinja", "v1/responses",
 	}},
-	{model.Misconfigured, "the API key was refused", []int{401}, []string{
+	{model.Misconfigured, "the API key was refused; check api_key", []int{401}, []string{
 		"invalid_api_key", "authentication_error", "api key not valid", "pass a valid api key",
 	}},
 	{model.Misconfigured, "access was denied; check the API key", []int{403}, []string{"permission_error"}},

@@ -51,8 +51,8 @@ func TestErrorsAreSortedInOurOwnWords(t *testing.T) {
 		cause   model.Cause
 		summary string
 	}{
-		{401, `{"error":{"message":"Incorrect key: sk-secret"}}`, model.Misconfigured, "the API key was refused (401)"},
-		{400, `[{"error":{"message":"API key not valid. Please pass a valid API key."}}]`, model.Misconfigured, "the API key was refused (400)"},
+		{401, `{"error":{"message":"Incorrect key: sk-secret"}}`, model.Misconfigured, "the API key was refused; check api_key (401)"},
+		{400, `[{"error":{"message":"API key not valid. Please pass a valid API key."}}]`, model.Misconfigured, "the API key was refused; check api_key (400)"},
 		{403, page, model.Misconfigured, "access was denied; check the API key (403)"},
 		{404, page, model.Misconfigured, "the model was not found; check its name and base_url (404)"},
 		{400, `{"error":{"message":"gpt-9 is not a valid model ID"}}`, model.Misconfigured, "the model was not found; check its name and base_url (400)"},

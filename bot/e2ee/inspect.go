@@ -1,0 +1,58 @@
+//go:build goolm
+
+package e2ee
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+
+	"go.mau.fi/util/dbutil"
+	"maunium.net/go/mautrix"
+	"maunium.net/go/mautrix/crypto"
+
+	"steward/store"
+)
+
+// Inspect reports whether the keys of the client's device are published, and fails where Open would for their sake.
+// It changes nothing, here or on the server. Without a database, db is nil.
+func Inspect(ctx context.Context, client *mautrix.Client, db *store.ReadOnly) (published bool, err error) {
+	own := crypto.NewOlmAccount()
+	if db != nil {
+		keys, err := keyStore(db.DB(), client)
+		if err != nil {
+			return false, err
+		}
+		if made, err := keys.DB.TableExists(ctx, "crypto_account"); err != nil {
+			return false, err
+		} else if made {
+			if stored, err := keys.GetAccount(ctx); err != nil {
+				return false, fmt.Errorf("load the device's keys: %w", err)
+			} else if stored != nil {
+				own = stored
+			}
+		}
+	}
+	return own.Shared, compare(ctx, client, own)
+}
+
+func keyStore(db *sql.DB, client *mautrix.Client) (*crypto.SQLCryptoStore, error) {
+	wrapped, err := dbutil.NewWithDB(db, "sqlite3")
+	if err != nil {
+		return nil, err
+	}
+	return crypto.NewSQLCryptoStore(wrapped, dbutil.NoopLogger, client.DeviceID.String(), client.DeviceID, []byte(pickleKey)), nil
+}
+
+// compare fails unless the server has this identity for the client's device, or has none and was never given one.
+func compare(ctx context.Context, client *mautrix.Client, own *crypto.OlmAccount) error {
+	found, err := client.QueryKeys(ctx, &mautrix.ReqQueryKeys{DeviceKeys: mautrix.DeviceKeysRequest{client.UserID: {client.DeviceID}}})
+	if err != nil {
+		return fmt.Errorf("look up the device's keys: %w", err)
+	}
+	published := found.DeviceKeys[client.UserID][client.DeviceID].Keys.GetEd25519(client.DeviceID)
+	if published != own.SigningKey() && (published != "" || own.Shared) {
+		return ErrKeysMismatch
+	}
+	return nil
+}

@@ -1,0 +1,90 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// ErrNoDatabase means that Steward has not run with this data folder yet.
+var ErrNoDatabase = errors.New("there is no database yet")
+
+// ReadOnly is a database that another process may have open. It holds up no writer, and its format may be an older one.
+type ReadOnly struct {
+	Reader
+	Path     string
+	Outdated bool // the next start will upgrade it
+
+	db *sql.DB
+}
+
+// OpenReadOnly opens the database in dir without the folder's lock, and changes nothing in it.
+func OpenReadOnly(dir string) (*ReadOnly, error) {
+	path := filepath.Join(dir, FileName)
+	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, ErrNoDatabase
+	} else if err != nil {
+		return nil, fmt.Errorf("cannot open the database: %w; run this as the user that Steward runs as", err)
+	}
+	db, err := connect(path, "mode=ro&_busy_timeout=10000")
+	if err != nil {
+		return nil, err
+	}
+	r := &ReadOnly{Reader: Reader{db}, Path: path, db: db}
+	format, newest, err := r.format()
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", path, err), db.Close())
+	}
+	r.Outdated = format < newest
+	return r, nil
+}
+
+func connect(path, settings string) (*sql.DB, error) {
+	return sql.Open("sqlite3", "file:"+url.PathEscape(path)+"?"+settings)
+}
+
+// Close closes the database.
+func (r *ReadOnly) Close() error { return r.db.Close() }
+
+// DB is the database itself, for the encryption library.
+func (r *ReadOnly) DB() *sql.DB { return r.db }
+
+// Verify reads the whole database, and returns the first damage that it finds.
+func (r *ReadOnly) Verify(ctx context.Context) error {
+	var finding string
+	if err := r.db.QueryRowContext(ctx, `PRAGMA quick_check(1)`).Scan(&finding); err != nil || finding == "ok" {
+		return err
+	}
+	return errors.New(finding)
+}
+
+// Backup writes the database as it is at one moment to a new file, whose account is Restored.
+func (r *ReadOnly) Backup(ctx context.Context, path string) error {
+	if _, err := r.db.ExecContext(ctx, `VACUUM INTO ?`, path); err != nil {
+		return err
+	}
+	backup, err := connect(path, "mode=rw")
+	if err != nil {
+		return err
+	}
+	_, err = backup.ExecContext(ctx, `UPDATE account SET origin = ''`)
+	return errors.Join(err, backup.Close())
+}
+
+// Restored reports whether the account comes from a backup, and has not been used since.
+func (a Account) Restored() bool { return a.Origin == "" }
+
+// ForgetKeyState drops what only holds for an unbroken sync on one device: the messages that wait for their keys,
+// and the encryption library's belief that it knows people's devices.
+func (tx *Tx) ForgetKeyState() error {
+	tracks, err := one(tx.Reader, itself[bool], `SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'crypto_tracked_user')`)
+	if err != nil || !tracks {
+		return err
+	}
+	return tx.exec(`DELETE FROM crypto_tracked_user; DELETE FROM sealed_events`)
+}
