@@ -101,6 +101,13 @@ func TestADeletedDeviceIsReplaced(t *testing.T) {
 	r.ask(room, "2")
 }
 
+func TestKeysWhoseUploadWasCutShortStillWork(t *testing.T) {
+	r := newRig(t)
+	r.proxy.Next(pathHas("/keys/upload"), bottest.LoseReply(), bottest.LoseReply())
+	r.start()
+	r.ask(r.room(bottest.Encrypted), "1")
+}
+
 func TestADeadTokenWithoutAPasswordStopsTheBot(t *testing.T) {
 	r := newRig(t)
 	r.options.Password, r.options.AccessToken = "", r.account.Token

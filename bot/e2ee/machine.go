@@ -77,7 +77,12 @@ func (m *machine) publish(ctx context.Context) error {
 	if err := compare(ctx, m.olm.Client, own); err != nil || own.Shared {
 		return err
 	}
-	return m.olm.ShareKeys(ctx, -1)
+	// The server may have the keys of an upload that was cut short. More would push those out of the account.
+	pending, err := own.Internal.OneTimeKeys()
+	if err != nil {
+		return err
+	}
+	return m.olm.ShareKeys(ctx, len(pending))
 }
 
 func (m *machine) later(chore func(context.Context)) {
