@@ -1,0 +1,5 @@
+module example.org/words
+
+go 1.26.0
+
+require golang.org/x/text v0.45.0
