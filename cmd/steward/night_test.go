@@ -53,6 +53,7 @@ func TestNightRun(t *testing.T) {
 	report := s.await("The night of")
 	require.True(t, strings.HasPrefix(report.Body, "2 experiments: 2 claimed improved, 1 verified\n"), report.Body)
 	require.Contains(t, report.HTML, "<strong>verified</strong>: +25.0%")
+	require.NotContains(t, report.Body, " 0 of 500,000 tokens", "this model reports no usage, so it is estimated")
 	picture := s.ann.Download(s.ann.AwaitMessage(s.room, func(m bottest.Message) bool { return m.Type == "m.image" }))
 	_, err := png.Decode(strings.NewReader(picture.Data))
 	require.NoError(t, err)

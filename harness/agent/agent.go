@@ -79,6 +79,10 @@ func (m Model) Reply(ctx context.Context, step Step) (Outcome, error) {
 		reply, err := m.complete(ctx, m.request(step, w.entries))
 		switch {
 		case err == nil:
+			if reply.Usage == (record.Usage{}) { // some servers never say, and budgets must hold with them too
+				said := []record.Entry{{Text: reply.Text, Calls: reply.Calls}}
+				reply.Usage = record.Usage{Input: fixedTokens(step) + Tokens(w.entries), Output: Tokens(said)}
+			}
 			outcome := m.outcome(reply, w.leftOut)
 			outcome.Crowded = m.crowded(step, w.entries, reply.Usage)
 			return outcome, nil
