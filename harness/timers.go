@@ -2,7 +2,6 @@ package harness
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
@@ -12,7 +11,7 @@ import (
 )
 
 const (
-	// maxFiring is how many timers fire side by side.
+	// maxFiring is how many timers of one kind fire side by side. Each kind has its own, so that a slow source delays no other.
 	maxFiring = 32
 	// refireAfter is the pause before a timer whose source failed fires again.
 	refireAfter = time.Minute
@@ -33,22 +32,22 @@ func (h *Harness) checkTimers() {
 	}
 }
 
-type timerName struct {
-	kind record.Kind
-	key  int64
-}
-
 // firing is a call of a source's Fire.
 type firing struct {
 	sequence int64 // of its timer
 	cancel   context.CancelFunc
 }
 
+// firings are those under way, by their timers' kinds and keys.
+type firings map[record.Kind]map[int64]firing
+
 // cancelOutdated ends the firings whose timers have been set or cleared since, as nothing can come of them.
-func (h *Harness) cancelOutdated(underWay map[timerName]firing) {
-	for name, f := range underWay {
-		if t, err := h.store.Timer(name.kind, name.key); err == nil && t.Sequence != f.sequence {
-			f.cancel()
+func (h *Harness) cancelOutdated(underWay firings) {
+	for kind, ofKind := range underWay {
+		for key, f := range ofKind {
+			if t, err := h.store.Timer(kind, key); err == nil && t.Sequence != f.sequence {
+				f.cancel()
+			}
 		}
 	}
 }
@@ -57,40 +56,63 @@ func (h *Harness) cancelOutdated(underWay map[timerName]firing) {
 func (h *Harness) serveTimers(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
-	underWay := map[timerName]firing{}
-	fired := make(chan timerName, maxFiring)
-	for {
-		var alarm <-chan time.Time
-		timers, err := h.store.NextTimers(maxFiring + 1)
-		if err != nil {
-			zerolog.Ctx(ctx).Error().Err(err).Msg("Cannot read the timers; trying again")
-			alarm = time.After(storeRetry)
+	underWay := firings{}
+	fired := make(chan record.Timer)
+	start := func(source Source, t record.Timer) {
+		if underWay[t.Kind] == nil {
+			underWay[t.Kind] = map[int64]firing{}
 		}
-		for _, t := range timers {
-			if wait := time.Until(t.Due); wait > 0 {
-				alarm = time.After(min(wait, maxNap))
-				break
+		own, cancel := context.WithCancel(ctx)
+		underWay[t.Kind][t.Key] = firing{t.Sequence, cancel}
+		running.Go(func() {
+			h.fire(own, source, t)
+			cancel()
+			select {
+			case fired <- t:
+			case <-ctx.Done():
 			}
-			if name := (timerName{t.Kind, t.Key}); underWay[name].cancel == nil && len(underWay) < maxFiring {
-				ctx, cancel := context.WithCancel(ctx)
-				underWay[name] = firing{t.Sequence, cancel}
-				running.Go(func() { h.fire(ctx, t); cancel(); fired <- name })
+		})
+	}
+	for {
+		nap := maxNap
+		for kind, source := range h.features().sources {
+			due, wait := h.dueTimers(ctx, kind)
+			nap = min(nap, wait)
+			for _, t := range due {
+				if _, begun := underWay[kind][t.Key]; !begun && len(underWay[kind]) < maxFiring {
+					start(source, t)
+				}
 			}
 		}
 		select {
-		case <-alarm:
+		case <-time.After(nap):
 		case <-h.timerSet:
 			h.cancelOutdated(underWay)
-		case name := <-fired:
-			delete(underWay, name)
+		case t := <-fired:
+			delete(underWay[t.Kind], t.Key)
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-func (h *Harness) fire(ctx context.Context, t record.Timer) {
-	commit, err := h.fireSource(ctx, t)
+// dueTimers returns the first timers of a kind that are due, and how long it is until the kind must be looked at again.
+func (h *Harness) dueTimers(ctx context.Context, kind record.Kind) ([]record.Timer, time.Duration) {
+	timers, err := h.store.NextTimers(kind, maxFiring+1)
+	if err != nil {
+		zerolog.Ctx(ctx).Error().Err(err).Msg("Cannot read the timers; trying again")
+		return nil, storeRetry
+	}
+	for i, t := range timers {
+		if wait := time.Until(t.Due); wait > 0 {
+			return timers[:i], wait
+		}
+	}
+	return timers, maxNap
+}
+
+func (h *Harness) fire(ctx context.Context, source Source, t record.Timer) {
+	commit, err := source.Fire(ctx, t)
 	if ctx.Err() != nil {
 		return // it is outdated, or fires again after the restart
 	}
@@ -104,12 +126,4 @@ func (h *Harness) fire(ctx context.Context, t record.Timer) {
 		}
 		return commit(tx)
 	})
-}
-
-func (h *Harness) fireSource(ctx context.Context, t record.Timer) (func(*Tx) error, error) {
-	source, ok := h.features().sources[t.Kind]
-	if !ok {
-		return nil, fmt.Errorf("no feature serves timers of kind %q", t.Kind)
-	}
-	return source.Fire(ctx, t)
 }

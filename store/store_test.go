@@ -60,7 +60,7 @@ func TestAFailedUpdateChangesNothing(t *testing.T) {
 		require.NoError(t, tx.SaveTimer("beat", 0, time.Now()))
 		return failure
 	}), failure)
-	timers, err := s.NextTimers(1)
+	timers, err := s.NextTimers("beat", 1)
 	require.NoError(t, err)
 	require.Empty(t, timers)
 }

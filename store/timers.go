@@ -31,8 +31,8 @@ func (r Reader) Timer(kind record.Kind, key int64) (record.Timer, error) {
 	return t, err
 }
 
-// NextTimers returns up to n timers that are set, the soonest first. While work is paused, there are none.
-func (r Reader) NextTimers(n int) ([]record.Timer, error) {
-	return all(r, timerColumns, `SELECT kind, key, due, sequence FROM timers WHERE due > 0
-		ORDER BY due LIMIT (SELECT iif(paused, 0, ?) FROM settings)`, n)
+// NextTimers returns up to n timers of a kind that are set, the soonest first. While work is paused, there are none.
+func (r Reader) NextTimers(kind record.Kind, n int) ([]record.Timer, error) {
+	return all(r, timerColumns, `SELECT kind, key, due, sequence FROM timers WHERE kind = ? AND due > 0
+		ORDER BY due LIMIT (SELECT iif(paused, 0, ?) FROM settings)`, kind, n)
 }

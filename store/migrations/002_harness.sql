@@ -158,4 +158,4 @@ CREATE TABLE timers (
     sequence INTEGER NOT NULL,
     PRIMARY KEY (kind, key)
 ) STRICT;
-CREATE INDEX timers_due ON timers (due) WHERE due > 0;
+CREATE INDEX timers_due ON timers (kind, due) WHERE due > 0;
