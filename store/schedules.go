@@ -103,11 +103,3 @@ func (r Reader) Schedules(f ScheduleFilter, n int) ([]Schedule, error) {
 	return all(r, scheduleColumns, selectSchedule+`WHERE id IN (SELECT id FROM schedules `+f.where()+`ORDER BY due, id LIMIT ?4)
 		ORDER BY due, id`, f.Room, f.Creator, f.Kind, n)
 }
-
-// KeepIfFollowedUp keeps a routine turn in the context even if it ends in silence, once its task has a worker, a wait or
-// a next step, since those need to know what was asked.
-func (tx *Tx) KeepIfFollowedUp(turn record.TurnID) error {
-	return tx.exec(`UPDATE turns SET shared = TRUE WHERE id = ? AND (
-		EXISTS (SELECT 1 FROM tasks WHERE tasks.id = turns.task AND (deadline <> 0 OR checkpoint = 'continue'))
-		OR EXISTS (SELECT 1 FROM workers WHERE state IN ('queued', 'running') AND workers.task = turns.task))`, turn)
-}

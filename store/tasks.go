@@ -86,3 +86,11 @@ func (tx *Tx) SaveDeadline(id record.TaskID, deadline time.Time) (int64, error) 
 	return one(tx.Reader, itself[int64],
 		`UPDATE tasks SET wait_sequence = wait_sequence + 1, deadline = ? WHERE id = ? RETURNING wait_sequence`, micros{&deadline}, id)
 }
+
+// KeepIfFollowedUp keeps a routine turn in the context even if it ends in silence, once its task has a worker, a wait or
+// a next step, since those need to know what was asked.
+func (tx *Tx) KeepIfFollowedUp(turn record.TurnID) error {
+	return tx.exec(`UPDATE turns SET shared = TRUE WHERE id = ? AND (
+		EXISTS (SELECT 1 FROM tasks WHERE tasks.id = turns.task AND (deadline <> 0 OR checkpoint = 'continue'))
+		OR EXISTS (SELECT 1 FROM workers WHERE state IN ('queued', 'running') AND workers.task = turns.task))`, turn)
+}
