@@ -157,6 +157,7 @@ func TestMistakesNameLineCauseAndCure(t *testing.T) {
 		{least + "sandbox: {secrets: {PIN: 1234}}", "8: sandbox.secrets.PIN: a secret of under 8 characters cannot be masked"},
 		{least + "sandbox: {env: {A=b: c}}", "8: sandbox.env.A=b: the name of a variable"},
 		{least + "fetch: {allow: https://git.internal}", "8: fetch.allow[0]"},
+		{least + "fetch: {allow: ['git:70000']}", `8: fetch.allow[0]: "git:70000" is not a host`},
 		{least + "search: {kind: searxng}", "8: search: url is missing"},
 		{least + "    fallback: other", "8: models[0].fallback: no entry of models has this name"},
 		{least + "    price: {input: \"0,25\"}", "8: models[0].price.input: the value is not an amount"},

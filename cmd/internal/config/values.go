@@ -18,6 +18,7 @@ import (
 	"github.com/xhit/go-str2duration/v2"
 
 	"steward/harness/night/gate"
+	"steward/harness/tool/web"
 )
 
 // form is a kind of value.
@@ -39,7 +40,7 @@ var forms = map[string]form{
 	"environment":     {clean: password, exact: true, holds: variableSecrets},
 	"endpoint":        {clean: endpoint},
 	"switch":          {clean: onOrOff},
-	"host":            {clean: id(serverName, `a host; write its name or address with no scheme or path, as in git.internal or "10.0.0.5:8080"`)},
+	"host":            {clean: web.Host},
 	"listen":          {clean: listenAddress},
 	"path":            {clean: home, path: true},
 	"url":             {clean: webURL},

@@ -27,11 +27,16 @@ func parseHost(text string) host {
 	return host{strings.ToLower(strings.TrimSuffix(name, ".")), port}
 }
 
-func (h host) valid() bool {
+// Host checks an entry of FetchOptions.Allow: a name or an address, with an optional port. Anything else would never match.
+func Host(text string) (string, error) {
+	h := parseHost(text)
 	_, notAddress := netip.ParseAddr(h.name)
 	_, notPort := strconv.ParseUint(h.port, 10, 16)
 	isName := h.name != "" && strings.Trim(h.name, "abcdefghijklmnopqrstuvwxyz0123456789.-_") == ""
-	return (isName || notAddress == nil) && (h.port == "" || notPort == nil)
+	if !isName && notAddress != nil || h.port != "" && notPort != nil {
+		return "", fmt.Errorf(`%q is not a host; write its name or address with no scheme or path, as in git.internal or "10.0.0.5:8080"`, text)
+	}
+	return text, nil
 }
 
 // allowlist holds the hosts that may be private. It is compared with the host as a URL names it, never with what that

@@ -39,7 +39,10 @@ func TestAddressClasses(t *testing.T) {
 
 func TestAllowlist(t *testing.T) {
 	list := allowlist{"Git.Internal", "wiki.internal:8080", "10.0.0.5", "fd00::1", "[fd00::2]", "[fd00:0::3]:443"}
-	require.NoError(t, FetchOptions{Allow: list}.Validate())
+	for _, entry := range list {
+		_, err := Host(entry)
+		require.NoError(t, err)
+	}
 	for address := range strings.FieldsSeq("git.internal:80 GIT.internal.:3000 wiki.internal:8080 10.0.0.5:1 [fd00:0::1]:80 [fd00::2]:80 [fd00::3]:443") {
 		assert.True(t, list.has(address), address)
 	}
@@ -47,7 +50,8 @@ func TestAllowlist(t *testing.T) {
 		assert.False(t, list.has(address), address)
 	}
 	for _, entry := range []string{"", "http://git.internal", "git.internal/path", "*.internal", "a*b", "10.0.0.0/8", "git:web", "git:70000", "a b"} {
-		assert.ErrorContains(t, FetchOptions{Allow: []string{entry}}.Validate(), "is not a host", entry)
+		_, err := Host(entry)
+		assert.ErrorContains(t, err, "is not a host", entry)
 	}
 }
 

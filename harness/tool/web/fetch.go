@@ -22,18 +22,8 @@ const (
 
 // FetchOptions configure Fetch.
 type FetchOptions struct {
-	// Allow lists the hosts that may be private: names or addresses, each with an optional port.
+	// Allow lists the hosts that may be private, each as Host accepts it.
 	Allow []string
-}
-
-// Validate names an entry of Allow that is no host, and so would never match.
-func (o FetchOptions) Validate() error {
-	for _, entry := range o.Allow {
-		if !parseHost(entry).valid() {
-			return fmt.Errorf("fetch.allow: %q is not a host: write a name or an address with an optional port, like git.internal or 10.0.0.5:3000", entry)
-		}
-	}
-	return nil
 }
 
 // Fetch makes the tool that reads a URL. It reaches only public addresses and the allowed hosts.

@@ -31,12 +31,6 @@ type SearchOptions struct {
 	APIKey string // for Brave
 }
 
-// Validate says what is wrong with the options. Search with such options fails each call in the same words.
-func (o SearchOptions) Validate() error {
-	_, err := o.engine()
-	return err
-}
-
 func (o SearchOptions) engine() (engine, error) {
 	address := o.URL
 	if o.Kind == "brave" {

@@ -97,13 +97,15 @@ func TestWrongQuery(t *testing.T) {
 }
 
 func TestSearchOptions(t *testing.T) {
-	assert.NoError(t, SearchOptions{Kind: "brave", APIKey: key}.Validate())
+	_, err := SearchOptions{Kind: "brave", APIKey: key}.engine()
+	assert.NoError(t, err)
 	for options, want := range map[SearchOptions]string{
 		{Kind: "other"}:                          "search.kind",
 		{Kind: "searxng"}:                        "search.url",
 		{Kind: "searxng", URL: "localhost:8888"}: "search.url",
 		{Kind: "brave"}:                          "search.api_key",
 	} {
-		assert.ErrorContains(t, options.Validate(), want)
+		_, err := options.engine()
+		assert.ErrorContains(t, err, want)
 	}
 }
