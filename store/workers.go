@@ -55,3 +55,10 @@ func (r Reader) OpenWorkers(room record.RoomKey) ([]Worker, error) {
 	return all(r, workerColumns, selectWorker+`CROSS JOIN tasks ON tasks.id = task
 		WHERE state IN ('queued', 'running') AND room = ? ORDER BY workers.id`, room)
 }
+
+// CountHeldWorkers counts the running workers that wait for an approval.
+func (r Reader) CountHeldWorkers() (int, error) {
+	return one(r, itself[int], `SELECT count(DISTINCT workers.id) FROM calls CROSS JOIN conversations ON conversations.id = conversation
+		CROSS JOIN workers ON workers.id = key
+		WHERE calls.state <> 'settled' AND calls.state = 'held' AND scope = ? AND workers.state = 'running'`, record.WorkerScope)
+}

@@ -25,6 +25,7 @@ func New(size int) harness.Feature {
 			{Name: "workers", Usage: "[stop N]", Summary: "list this room's workers, or stop one", Rights: record.Admin, Run: p.command},
 		},
 		Configure: p.fill, Step: showStep, End: p.report, Stopped: stopQueued, Status: status, Restate: restate,
+		Held: func(tx *harness.Tx, _ record.Task) error { return p.fill(tx) },
 	}
 }
 
@@ -32,23 +33,33 @@ func place(task record.Task, w store.Worker) record.Place {
 	return record.Place{Room: task.Place.Room, Rights: task.Place.Rights, Scope: record.WorkerScope, Key: w.ID}
 }
 
-// fill starts queued workers for as long as there is room.
+// fill starts queued workers for as long as there is room. One that waits for an approval leaves its place to other
+// tasks, but not to its own, or a single approval could set all of that task's workers going at once.
 func (p pool) fill(tx *harness.Tx) error {
 	running, err := tx.WorkersIn(store.WorkerRunning)
-	if err != nil || len(running) >= p.size {
+	if err != nil {
 		return err
 	}
+	held, err := tx.CountHeldWorkers()
+	free := p.size - len(running) + held
+	if err != nil || free <= 0 {
+		return err
+	}
+	begun := map[record.TaskID]int{}
+	for _, w := range running {
+		begun[w.Task]++
+	}
 	queued, err := tx.WorkersIn(store.WorkerQueued)
-	free := p.size - len(running)
 	for _, w := range queued {
 		task, err := tx.Task(w.Task)
 		if err != nil || free == 0 {
 			return err
 		}
-		if task.Stopped { // its Stopped hook is still to come
+		if task.Stopped || begun[task.ID] >= p.size { // a stopped task's Stopped hook is still to come
 			continue
 		}
 		free--
+		begun[task.ID]++
 		if err := start(tx, task, w); err != nil {
 			return err
 		}
