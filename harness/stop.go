@@ -34,7 +34,7 @@ func stop(tx *Tx, call Invocation) (string, error) {
 			return "Stopped.", nil
 		}
 	}
-	running, err := tx.runningTasks(call.Place.Room)
+	running, err := tx.WorkingTasks(call.Place.Room)
 	if err != nil {
 		return "", err
 	}
@@ -51,21 +51,6 @@ func stop(tx *Tx, call Invocation) (string, error) {
 		}
 	}
 	return "Stopped:\n" + List(running, func(t record.Task) string { return Quote(t.Title) }), nil
-}
-
-// runningTasks returns a room's tasks that do more than wait, oldest first.
-func (tx *Tx) runningTasks(room record.RoomKey) (running []record.Task, err error) {
-	tasks, err := tx.OpenTasks(room)
-	for _, task := range tasks {
-		conversations, err := tx.TaskConversations(task.ID)
-		if err != nil {
-			return nil, err
-		}
-		if len(conversations) > 0 {
-			running = append(running, task)
-		}
-	}
-	return running, err
 }
 
 func startAfresh(tx *Tx, call Invocation) (string, error) {

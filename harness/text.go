@@ -10,8 +10,8 @@ import (
 	"steward/harness/core"
 )
 
-// maxListed bounds the lines of a command's list.
-const maxListed = 20
+// MaxListed bounds the lines of a command's list.
+const MaxListed = 20
 
 // Cut returns the first word of a command's arguments in lower case, and the rest as it was typed.
 func Cut(args string) (word, rest string) {
@@ -30,8 +30,13 @@ func Number(word string) (int64, bool) {
 
 // List writes the first items as a Markdown list, and counts the rest.
 func List[T any](items []T, line func(T) string) string {
-	if more := len(items) - maxListed; more > 0 {
-		return fmt.Sprintf("%s\n- and %d more", ListAll(items[:maxListed], line), more)
+	return ListSome(items[:min(len(items), MaxListed)], len(items), line)
+}
+
+// ListSome writes these items out of a total as a Markdown list, and counts the rest.
+func ListSome[T any](items []T, total int, line func(T) string) string {
+	if more := total - len(items); more > 0 {
+		return fmt.Sprintf("%s\n- and %d more", ListAll(items, line), more)
 	}
 	return ListAll(items, line)
 }

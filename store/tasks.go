@@ -23,6 +23,9 @@ const taskWork = `SELECT task, conversation FROM turns WHERE outcome = ''
 	UNION ALL SELECT task, conversation FROM inputs WHERE turn = 0
 	UNION ALL SELECT task, conversation FROM calls WHERE state <> 'settled'`
 
+// workingTasks lists the tasks that do more than wait.
+const workingTasks = `SELECT task FROM (` + taskWork + `) UNION ALL SELECT task FROM workers WHERE state = 'queued'`
+
 // AddTask stores a new task and returns its id.
 func (tx *Tx) AddTask(t record.Task) (record.TaskID, error) {
 	conversation, err := tx.ConversationAt(t.Place)
@@ -39,18 +42,24 @@ func (r Reader) Task(id record.TaskID) (record.Task, error) {
 	return one(r, taskColumns, selectTask+`WHERE tasks.id = ?`, id)
 }
 
-// OpenTasks returns the tasks of a room that have unfinished work, workers or a wait, oldest first.
-func (r Reader) OpenTasks(room record.RoomKey) ([]record.Task, error) {
-	return all(r, taskColumns, selectTask+`WHERE tasks.id IN (SELECT task FROM (`+taskWork+`)
-			UNION SELECT task FROM workers WHERE state = 'queued'
-			UNION SELECT id FROM tasks WHERE deadline <> 0 AND room = ?1)
-		AND tasks.room = ?1 ORDER BY tasks.id`, room)
+// WorkingTasks returns the tasks of a room that have unfinished work or workers, oldest first.
+func (r Reader) WorkingTasks(room record.RoomKey) ([]record.Task, error) {
+	return all(r, taskColumns, selectTask+`WHERE tasks.id IN (`+workingTasks+`) AND tasks.room = ? ORDER BY tasks.id`, room)
+}
+
+// WaitingTasks returns the n oldest tasks of a room that have a wait and nothing else to do, and how many there are in all.
+func (r Reader) WaitingTasks(room record.RoomKey, n int) (oldest []record.Task, total int, err error) {
+	const where = `WHERE deadline <> 0 AND tasks.room = ? AND tasks.id NOT IN (` + workingTasks + `) `
+	if total, err = one(r, itself[int], `SELECT count(*) FROM tasks `+where, room); err != nil {
+		return nil, 0, err
+	}
+	oldest, err = all(r, taskColumns, selectTask+where+`ORDER BY tasks.id LIMIT ?`, room, n)
+	return oldest, total, err
 }
 
 // TaskOpen reports whether a task has unfinished work, workers or a wait.
 func (r Reader) TaskOpen(id record.TaskID) (bool, error) {
-	return one(r, itself[bool], `SELECT EXISTS (SELECT 1 FROM (`+taskWork+`) WHERE task = ?1)
-		OR EXISTS (SELECT 1 FROM workers WHERE state = 'queued' AND task = ?1)
+	return one(r, itself[bool], `SELECT EXISTS (SELECT 1 FROM (`+workingTasks+`) WHERE task = ?1)
 		OR EXISTS (SELECT 1 FROM tasks WHERE id = ?1 AND deadline <> 0)`, id)
 }
 

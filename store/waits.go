@@ -79,9 +79,13 @@ func (r Reader) TaskWait(task record.TaskID) (Wait, error) {
 	return one(r, waitColumns, `SELECT `+waitNames+` FROM waits WHERE task = ?`, task)
 }
 
-// Waits returns a room's open waits, oldest first.
-func (r Reader) Waits(room record.RoomKey) ([]Wait, error) {
-	return all(r, waitColumns, `SELECT `+waitNames+` FROM waits WHERE room = ? ORDER BY id`, room)
+// Waits returns a room's n oldest open waits, and how many it has in all.
+func (r Reader) Waits(room record.RoomKey, n int) (oldest []Wait, total int, err error) {
+	if total, err = one(r, itself[int], `SELECT count(*) FROM waits WHERE room = ?`, room); err != nil {
+		return nil, 0, err
+	}
+	oldest, err = all(r, waitColumns, `SELECT `+waitNames+` FROM waits WHERE room = ? ORDER BY id LIMIT ?`, room, n)
+	return oldest, total, err
 }
 
 // CountWaits counts the open waits of all rooms.

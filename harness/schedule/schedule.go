@@ -141,12 +141,8 @@ func (d desk) list(kind store.ScheduleKind) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	text := harness.ListAll(schedules, d.line)
 	count, err := d.CountSchedules(d.visible(kind))
-	if more := count - len(schedules); more > 0 {
-		text += fmt.Sprintf("\n- and %d more", more)
-	}
-	return text, err
+	return harness.ListSome(schedules, count, d.line), err
 }
 
 // find returns the visible schedule of that number, or ErrNotFound.

@@ -5,12 +5,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"steward/harness"
 	"steward/harness/core"
 	"steward/harness/model"
 	"steward/harness/tool"
+	"steward/store"
 	"steward/store/record"
 )
 
@@ -124,35 +126,58 @@ func goOn(tx *harness.Tx, task record.Task, step string) error {
 }
 
 func tasks(tx *harness.Tx, call harness.Invocation) (string, error) {
-	all, err := tx.OpenTasks(call.Place.Room)
-	if err != nil {
-		return "", err
-	}
-	var open []record.Task
-	for _, task := range all {
-		if call.Owns(task.Asker) && task.Place.Rights <= call.Place.Rights {
-			open = append(open, task)
-		}
-	}
 	word, rest := harness.Cut(call.Args)
-	number, numbered := harness.Number(rest)
-	switch {
+	switch number, numbered := harness.Number(rest); {
 	case word == "stop" && numbered:
-		for _, task := range open {
-			if task.ID == record.TaskID(number) {
-				return fmt.Sprintf("Stopped task %d: %s.", task.ID, harness.Quote(task.Title)), tx.StopTask(task.ID)
-			}
-		}
-		return fmt.Sprintf("You have no open task %d in this room.", number), nil
+		return stop(tx, call, record.TaskID(number))
 	case word != "" && word != "list":
 		return "Use `!tasks`, or `!tasks stop N`.", nil
 	}
-	return cmp.Or(harness.List(open, describe), "No task is open in this room."), nil
+	return list(tx, call)
+}
+
+// visible reports whether the sender may see and stop a task.
+func visible(call harness.Invocation, task record.Task) bool {
+	return task.Address.Room == call.Place.Room && call.Owns(task.Asker) && task.Place.Rights <= call.Place.Rights
+}
+
+func stop(tx *harness.Tx, call harness.Invocation, id record.TaskID) (string, error) {
+	refusal := fmt.Sprintf("You have no open task %d in this room.", id)
+	if open, err := tx.TaskOpen(id); err != nil || !open {
+		return refusal, err
+	}
+	task, err := tx.Task(id)
+	if err != nil || !visible(call, task) {
+		return refusal, err
+	}
+	return fmt.Sprintf("Stopped task %d: %s.", id, harness.Quote(task.Title)), tx.StopTask(id)
+}
+
+// list puts the tasks that only wait last, so that they hide none that is at work.
+func list(tx *harness.Tx, call harness.Invocation) (string, error) {
+	open, err := tx.WorkingTasks(call.Place.Room)
+	if err != nil {
+		return "", err
+	}
+	open = slices.DeleteFunc(open, func(task record.Task) bool { return !visible(call, task) })
+	total := len(open)
+	if call.Admin() { // only an admin's task can have a wait
+		waiting, count, err := tx.WaitingTasks(call.Place.Room, harness.MaxListed)
+		if err != nil {
+			return "", err
+		}
+		open, total = append(open, waiting...), total+count
+	}
+	return cmp.Or(harness.ListSome(open[:min(len(open), harness.MaxListed)], total, describe), "No task is open in this room."), nil
 }
 
 func restate(tx *harness.Tx, place record.Place) (lines []string, err error) {
-	open, err := tx.OpenTasks(place.Room)
-	for _, task := range open {
+	working, err := tx.WorkingTasks(place.Room)
+	if err != nil {
+		return nil, err
+	}
+	waiting, _, err := tx.WaitingTasks(place.Room, store.Unlimited)
+	for _, task := range append(working, waiting...) {
 		if task.Place != place {
 			continue
 		}

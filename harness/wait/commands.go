@@ -11,6 +11,9 @@ import (
 
 const noWaits = "No wait is open in this room."
 
+// maxWoken bounds the waits of one !wake, since each may cost a model call.
+const maxWoken = 100
+
 func waitsCommand(tx *harness.Tx, call harness.Invocation) (string, error) {
 	word, rest := harness.Cut(call.Args)
 	if number, numbered := harness.Number(rest); word == "stop" && numbered {
@@ -23,14 +26,14 @@ func waitsCommand(tx *harness.Tx, call harness.Invocation) (string, error) {
 	if word != "" && word != "list" {
 		return "Use `!waits`, or `!waits stop N`.", nil
 	}
-	waits, err := tx.Waits(call.Place.Room)
-	return cmp.Or(harness.List(waits, func(w store.Wait) string {
+	waits, total, err := tx.Waits(call.Place.Room, harness.MaxListed)
+	return cmp.Or(harness.ListSome(waits, total, func(w store.Wait) string {
 		return fmt.Sprintf("%s: %s%s", heading(w), progress(tx, w), latest(w))
 	}), noWaits), err
 }
 
 func restate(tx *harness.Tx, place record.Place) (lines []string, err error) {
-	waits, err := tx.Waits(place.Room)
+	waits, _, err := tx.Waits(place.Room, store.Unlimited)
 	for _, w := range waits {
 		task, err := tx.Task(w.Task)
 		if err != nil {
@@ -67,7 +70,10 @@ func wakeCommand(tx *harness.Tx, call harness.Invocation) (string, error) {
 // toWake returns the waits that !wake names. If there are none, it says why.
 func toWake(tx *harness.Tx, call harness.Invocation) ([]store.Wait, string, error) {
 	if call.Args == "" {
-		waits, err := tx.Waits(call.Place.Room)
+		waits, total, err := tx.Waits(call.Place.Room, maxWoken)
+		if total > maxWoken {
+			return nil, fmt.Sprintf("This room has %d waits, and I wake at most %d at once. Use `!wake N`.", total, maxWoken), err
+		}
 		return waits, noWaits, err
 	}
 	number, numbered := harness.Number(call.Args)

@@ -148,3 +148,24 @@ func TestTheSpecIsShort(t *testing.T) {
 	require.True(t, json.Valid(spec.Schema))
 	require.Less(t, len(spec.Name)+len(spec.Description)+len(spec.Schema), 550)
 }
+
+func TestManyWaitsHideNoWorkAndAreNotAllWoken(t *testing.T) {
+	play(t, `"every":"1h","deadline":"1d"`, func(t *testing.T, s scene) {
+		for n := range 100 {
+			s.Play(fmt.Sprint("ann: watch ", n))
+			s.Play(`call wait: {"condition":"it is out","next":"say so","every":"1h","deadline":"1d"}`)
+			s.Play("reply: I will.")
+		}
+		s.Play("bob: think hard")
+		tasks := s.Play("ann: !tasks")
+		require.Contains(t, tasks, "remark in home: - **102** `think hard`")
+		require.Contains(t, tasks, "- and 82 more")
+		require.Contains(t, s.Play("uma: !tasks"), "No task is open")
+		require.Contains(t, s.Play("ann: !waits"), "- and 81 more")
+		require.Contains(t, s.Play("ann: !wake"), "This room has 101 waits, and I wake at most 100")
+		require.Contains(t, s.Play("uma: !tasks stop 101"), "no open task")
+		require.Contains(t, s.Play("ann other: !tasks stop 101"), "no open task")
+		require.Contains(t, s.Play("ann: !tasks stop 101"), "Stopped task 101")
+		require.Contains(t, s.Play("ann: !wake"), "Checking 100 waits now")
+	})
+}
