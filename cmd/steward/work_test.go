@@ -27,20 +27,26 @@ const buggyTest = `package greet
 
 import (
 	"io"
-	"net/http"
-	"net/http/httptest"
+	"net"
 	"testing"
 )
 
 func TestGreeting(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, Greeting) }))
-	defer server.Close()
-	response, err := http.Get(server.URL)
+	server, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if body, _ := io.ReadAll(response.Body); string(body) != "hello" {
-		t.Fatalf("the greeting is %q", body)
+	go func() {
+		caller, _ := server.Accept()
+		io.WriteString(caller, Greeting)
+		caller.Close()
+	}()
+	link, err := net.Dial("tcp", server.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if heard, _ := io.ReadAll(link); string(heard) != "hello" {
+		t.Fatalf("the greeting is %q", heard)
 	}
 }
 `

@@ -140,7 +140,11 @@ func TestTheClientFollowsARunThroughARestart(t *testing.T) {
 	c := <-r.calls
 	for _, text := range []string{"Hi", "Hi you"} {
 		c.Draft(text)
-		require.Equal(t, text, <-drafts)
+		got := <-drafts
+		for got == "Hello" { // the client came back to the old server once more, as that was stopping
+			got = <-drafts
+		}
+		require.Equal(t, text, got)
 	}
 	c.reply <- model.Reply{Text: "Hi you."}
 	require.Equal(t, "Hi you.", outcome().Answer)

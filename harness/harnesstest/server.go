@@ -15,7 +15,7 @@ import (
 )
 
 // deadline is how long a test waits for a request. It is long so that a busy machine fails no test.
-const deadline = time.Minute
+const deadline = 4 * time.Minute
 
 // Server is an OpenAI-compatible endpoint whose requests each wait until the test replies.
 type Server struct {

@@ -13,6 +13,7 @@ import (
 	"steward/harness/harnesstest"
 	"steward/harness/upkeep"
 	"steward/harness/worker"
+	"steward/store/record"
 )
 
 func TestOldBookkeepingGoesAndTheTranscriptAndOpenWorkStay(t *testing.T) {
@@ -37,10 +38,17 @@ func TestOldBookkeepingGoesAndTheTranscriptAndOpenWorkStay(t *testing.T) {
 			scene.Play(move)
 		}
 		_, err := db.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 1200)
-			INSERT INTO model_calls (turn, at, model, input, cached, output) SELECT 1, 1, '', 0, 0, 0 FROM n;
-			UPDATE outputs SET state = 'sent' WHERE text <> 'it is read'`)
+			INSERT INTO model_calls (turn, at, model, input, cached, output) SELECT 1, 1, '', 0, 0, 0 FROM n`)
 		require.NoError(t, err)
-		entries := count("entries")
+		entries, unsent := count("entries"), count("outputs")
+		require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error {
+			room, err := tx.RoomKey("a room whose output is sent")
+			require.NoError(t, err)
+			require.NoError(t, tx.Post(record.Output{Kind: record.Message, Address: record.Address{Room: room}, Text: "hello"}))
+			delivery, err := tx.NextMessage(room)
+			require.NoError(t, err)
+			return tx.PartSent(delivery, true)
+		}))
 
 		scene.Play("wait 144h")
 		require.FileExists(t, saved)
@@ -50,7 +58,7 @@ func TestOldBookkeepingGoesAndTheTranscriptAndOpenWorkStay(t *testing.T) {
 
 		scene.Play("wait 72h")
 		for table, want := range map[string]int{
-			"calls": 1, "approvals": 0, "grants": 0, "workers": 0, "model_calls": 0, "outputs": 1, "inputs WHERE kind <> 'chat'": 0, "entries": entries,
+			"calls": 1, "approvals": 0, "grants": 0, "workers": 0, "model_calls": 0, "outputs": unsent, "inputs WHERE kind <> 'chat'": 0, "entries": entries,
 		} {
 			require.Equal(t, want, count(table), table)
 		}
