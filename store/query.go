@@ -95,5 +95,8 @@ func (j asJSON[T]) Scan(value any) error {
 	if !ok {
 		return fmt.Errorf("JSON is stored as %T", value)
 	}
+	if text == "null" { // the usual case, and rows are scanned into zero values
+		return nil
+	}
 	return json.Unmarshal([]byte(text), j.value)
 }

@@ -2,13 +2,11 @@
 package store
 
 import (
-	"context"
 	"database/sql"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"github.com/gofrs/flock"
 	_ "github.com/mattn/go-sqlite3" // the driver
@@ -20,7 +18,7 @@ const FileName = "steward.db"
 // The driver's default for synchronous is NORMAL, which can lose the last commits when the power fails.
 const settings = "_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_busy_timeout=10000&_txlock=immediate&_stmt_cache_size=96"
 
-// maxConnections bounds memory, since each connection has a page cache of its own.
+// maxConnections bounds memory, since each connection has a page cache of its own. One is the writer's.
 const maxConnections = 4
 
 // ErrNotFound means that the row asked for does not exist.
@@ -29,9 +27,9 @@ var ErrNotFound = sql.ErrNoRows
 // Store is the open database. Its own methods read what is committed; Update changes it.
 type Store struct {
 	Reader
-	db      *sql.DB
-	lock    *flock.Flock
-	writing sync.Mutex
+	db     *sql.DB
+	lock   *flock.Flock
+	writer *writer
 }
 
 // Open opens the database in dir, making both if need be, and brings its format up to date.
@@ -51,7 +49,11 @@ func Open(dir string) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", path, err), lock.Close())
 	}
-	s := &Store{Reader: Reader{db}, db: db, lock: lock}
+	w, err := newWriter(db)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", path, err), db.Close(), lock.Close())
+	}
+	s := &Store{Reader: Reader{db}, db: db, lock: lock, writer: w}
 	if err := s.migrate(); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot open %s: %w", path, err), s.Close())
 	}
@@ -78,7 +80,7 @@ func openFile(path string) (*sql.DB, error) {
 
 // Close closes the database and frees the data folder.
 func (s *Store) Close() error {
-	return errors.Join(s.db.Close(), s.lock.Close())
+	return errors.Join(s.writer.close(), s.db.Close(), s.lock.Close())
 }
 
 // DB is the database itself, for the encryption library, which keeps its own tables in it.
@@ -86,16 +88,4 @@ func (s *Store) DB() *sql.DB { return s.db }
 
 // Update runs fn in a transaction, and commits it durably unless fn fails. Updates run one at a time,
 // so fn must do nothing slow. While the harness runs, anything that can make work or output goes through its Update.
-func (s *Store) Update(fn func(*Tx) error) error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
-	tx, err := s.db.BeginTx(context.Background(), nil)
-	if err != nil {
-		return fmt.Errorf("begin a transaction: %w", err)
-	}
-	defer tx.Rollback() //nolint:errcheck // It does nothing after a commit, and otherwise there is a better error.
-	if err := fn(&Tx{Reader{tx}}); err != nil {
-		return err
-	}
-	return tx.Commit()
-}
+func (s *Store) Update(fn func(*Tx) error) error { return s.writer.update(fn) }
