@@ -13,6 +13,7 @@ import (
 	"syscall"
 	_ "time/tzdata" // a small container has no time zones
 
+	"steward/cmd/internal/doctor"
 	"steward/harness/api"
 )
 
@@ -21,10 +22,13 @@ var version = "unknown"
 
 const usage = `Usage: steward COMMAND [--config FILE]
 
+  setup     ask a few questions, try the answers and write the config; setup --help lists its flags
   run       serve until stopped
   ask       put a prompt to the running Steward: ask [--room ROOM] [--model MODEL] "PROMPT"
   gate      measure whether a folder is better than another: gate BASE CANDIDATE
   health    exit with 0 if the running Steward can sync and write
+  doctor    try all that the config names, and say how to mend what fails
+  backup    copy the data folder to an archive, also while Steward runs: backup FILE
   version   print the version
 
 The config file is config.yaml, unless --config names another.
@@ -41,8 +45,8 @@ func main() {
 	case errors.Is(err, errUsage):
 		fmt.Fprintf(os.Stderr, "steward: %v\n\n%s", err, usage)
 		os.Exit(2)
-	case errors.Is(err, errUnverified):
-		os.Exit(1) // in silence, so that the verdict stays the last line
+	case errors.Is(err, errUnverified), errors.Is(err, doctor.ErrFailed):
+		os.Exit(1) // in silence, since the output has said it all
 	case err != nil:
 		fmt.Fprintln(os.Stderr, "steward:", err)
 		os.Exit(1)
@@ -62,6 +66,9 @@ func dispatch(ctx context.Context, args []string) error {
 		if err != nil {
 			return fmt.Errorf("%w: %w", errUsage, err)
 		}
+		if len(words) == 0 && flags.Arg(0) == "setup" && req == (api.Request{}) {
+			return setUp(ctx, *configFile, flags.Args()[1:])
+		}
 		words = append(words, flags.Arg(0))
 	}
 	switch command := strings.Join(words, " "); {
@@ -72,6 +79,10 @@ func dispatch(ctx context.Context, args []string) error {
 		return fmt.Errorf("%w: only ask takes --room and --model", errUsage)
 	case len(words) > 0 && words[0] == "gate":
 		return gateFolders(ctx, *configFile, words[1:], os.Stdout)
+	case len(words) > 0 && words[0] == "backup":
+		return backUp(ctx, *configFile, words[1:])
+	case command == "doctor":
+		return doctor.Run(ctx, *configFile, version, os.Stdout)
 	case command == "run":
 		return run(ctx, *configFile)
 	case command == "health":

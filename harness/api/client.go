@@ -34,6 +34,16 @@ type Client struct {
 	Token   string
 }
 
+// Serving reports whether what listens on the address is a Steward that takes the token.
+func (c Client) Serving(ctx context.Context) bool {
+	body, err := c.open(ctx, http.MethodGet, "/v1/runs/none", "", nil)
+	if err == nil {
+		body.Close()
+	}
+	refused, is := errors.AsType[*refusal](err)
+	return is && *refused == *noSuchRun("none")
+}
+
 // Ask makes one run and follows it to its end, through restarts. It gives draft the current step's text so far.
 // If ctx ends first, it cancels the run.
 func (c Client) Ask(ctx context.Context, req Request, draft func(string)) (Run, error) {

@@ -22,9 +22,13 @@ const keepAlive = 15 * time.Second
 func (s *Server) find(id string) (store.Run, error) {
 	run, err := s.Harness.Store().Run(id)
 	if errors.Is(err, store.ErrNotFound) {
-		return run, refuse(http.StatusNotFound, "there is no run %q; use the id that POST /v1/runs returned", core.Excerpt(id))
+		return run, noSuchRun(id)
 	}
 	return run, err
+}
+
+func noSuchRun(id string) *refusal {
+	return refuse(http.StatusNotFound, "there is no run %q; use the id that POST /v1/runs returned", core.Excerpt(id))
 }
 
 func (s *Server) getRun(w http.ResponseWriter, r *http.Request) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"steward/harness"
+	"steward/harness/secret"
 )
 
 // MaxTools bounds the tools of all servers. With the built-in ones they stay under the 128 that providers take.
@@ -55,7 +56,7 @@ func (s *Servers) attach(h *harness.Harness) {
 		if server.h != nil { // by an earlier config
 			return
 		}
-		server.h = h
+		server.h, server.secrets = h, func() *secret.Masker { return h.Options().Secrets }
 		known, _ := h.Store().MCPTools(server.Name) // Without them, the server's first list is only a change.
 		server.state.offers = server.offersOf(known)
 	}

@@ -55,7 +55,7 @@ func (s *server) start(ctx context.Context) (*process, error) {
 
 	var messages *io.PipeWriter
 	p.output, messages = io.Pipe()
-	secrets, pace := s.h.Options().Secrets, rate.NewLimiter(rate.Every(logEvery), logBurst)
+	secrets, pace := s.secrets(), rate.NewLimiter(rate.Every(logEvery), logBurst)
 	strays := secrets.Writer(&lineLog{log: zerolog.Ctx(ctx), pace: pace})
 	complaints := secrets.Writer(&lineLog{log: zerolog.Ctx(ctx), pace: pace})
 	cmd := exec.Command(s.Command[0], s.Command[1:]...)

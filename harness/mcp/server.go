@@ -16,6 +16,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"steward/harness"
+	"steward/harness/secret"
 	"steward/store"
 )
 
@@ -37,7 +38,8 @@ var (
 type server struct {
 	Options
 	version string
-	h       *harness.Harness
+	h       *harness.Harness // nil in a Probe
+	secrets func() *secret.Masker
 
 	wanted chan struct{} // a call is waiting, so connect now
 	doubt  chan struct{} // list the tools again, which also shows whether the server is alive
@@ -109,7 +111,7 @@ func (s *server) run(ctx context.Context) {
 	pauses.InitialInterval, pauses.Multiplier, pauses.MaxInterval = firstPause, 2, maxPause
 	for {
 		began, attempt := time.Now(), s.now().attempted
-		err := s.connect(ctx)
+		err := s.connect(ctx, s.follow)
 		if ctx.Err() != nil {
 			return
 		}
@@ -142,28 +144,28 @@ func (s *server) describe(err error) string {
 	if s.URL != "" {
 		text = strings.ReplaceAll(text, s.URL, "the URL")
 	}
-	return cut(s.h.Mask(text), maxDescription)
+	return cut(s.secrets().Mask(text), maxDescription)
 }
 
-// connect makes one connection and serves it. It returns why that ended, with nothing left running.
-func (s *server) connect(ctx context.Context) error {
+// connect makes one connection and keeps it while use runs. It returns why that ended, with nothing left running.
+func (s *server) connect(ctx context.Context, use func(*link) error) error {
 	life, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	if s.URL != "" {
 		transport, closeIdle := s.overHTTP(life)
 		defer closeIdle()
-		return s.serve(life, end, transport)
+		return s.serve(life, end, transport, use)
 	}
 	child, err := s.start(ctx)
 	if err != nil {
 		return err
 	}
 	context.AfterFunc(life, child.hangUp) // a write to a server that does not read would hold up the session's end
-	err = s.serve(life, end, child.transport())
+	err = s.serve(life, end, child.transport(), use)
 	return cmp.Or(child.stop(), err)
 }
 
-func (s *server) serve(life context.Context, end context.CancelCauseFunc, transport sdk.Transport) error {
+func (s *server) serve(life context.Context, end context.CancelCauseFunc, transport sdk.Transport, use func(*link) error) error {
 	slow := time.AfterFunc(startTimeout, func() { end(errSlowStart) })
 	client := sdk.NewClient(&sdk.Implementation{Name: "steward", Version: s.version}, &sdk.ClientOptions{
 		Capabilities:           &sdk.ClientCapabilities{},
@@ -176,7 +178,7 @@ func (s *server) serve(life context.Context, end context.CancelCauseFunc, transp
 	}
 	var watching sync.WaitGroup
 	watching.Go(func() { end(cmp.Or(session.Wait(), errClosed)) })
-	end(s.follow(&link{session, life}))
+	end(use(&link{session, life}))
 	s.change(func(st *state) { st.link, st.failure = nil, s.describe(context.Cause(life)) })
 	_ = session.Close() // What ended it is the news.
 	watching.Wait()

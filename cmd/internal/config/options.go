@@ -90,13 +90,17 @@ func environment(variables map[string]string) []string {
 	return env
 }
 
-func (m Model) runtime() agent.Model {
+// Connect returns the model's provider.
+func (m Model) Connect() model.Provider {
 	connect := openai.New
 	if m.Provider == Anthropic {
 		connect = anthropic.New
 	}
-	provider := connect(model.Options{
+	return connect(model.Options{
 		Name: m.Name, BaseURL: m.BaseURL, APIKey: m.APIKey, MaxTokens: m.MaxTokens, Silence: m.SilenceTimeout,
 	})
-	return agent.Model{Name: m.Name, Provider: model.ImagesOptional(provider), ContextTokens: m.ContextTokens, Blind: !m.Vision}
+}
+
+func (m Model) runtime() agent.Model {
+	return agent.Model{Name: m.Name, Provider: model.ImagesOptional(m.Connect()), ContextTokens: m.ContextTokens, Blind: !m.Vision}
 }

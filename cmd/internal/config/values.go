@@ -86,12 +86,19 @@ func (r *reader) normalize(value string, tag reflect.StructTag) (string, error) 
 	return value, nil
 }
 
-var variable = regexp.MustCompile(`\$\{([A-Za-z_]\w*)(:?[-=?+][^}]*)?\}`)
+var variable = regexp.MustCompile(`\$?\$\{([A-Za-z_]\w*)(:?[-=?+][^}]*)?\}`)
 
-// expand replaces each ${NAME}. What a variable holds is not expanded again, and any other $ stays.
+// escape returns what expands to value.
+func escape(value string) string { return variable.ReplaceAllString(value, "$$$0") }
+
+// expand replaces each ${NAME}, and drops the first $ of each $${NAME}.
+// What a variable holds is not expanded again, and any other $ stays.
 func expand(value string) (string, error) {
 	var err error
 	value = variable.ReplaceAllStringFunc(value, func(match string) string {
+		if strings.HasPrefix(match, "$$") {
+			return match[1:]
+		}
 		parts := variable.FindStringSubmatch(match)
 		name, modifier := parts[1], parts[2]
 		content, set := os.LookupEnv(name)

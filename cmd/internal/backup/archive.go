@@ -1,0 +1,149 @@
+package backup
+
+import (
+	"archive/tar"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"syscall"
+
+	"steward/store"
+)
+
+// maxDepth bounds the folders that are open at once.
+const maxDepth = 200
+
+// leftOut is what a restore must not have, or can make again. The database is taken apart from its files.
+var leftOut = []string{
+	store.FileName, store.FileName + "-wal", store.FileName + "-shm", "steward.lock", "lost+found",
+	"home/.cache", "home/.npm", "home/go/pkg", "home/.cargo/registry",
+	"improvement/vault/copies", "improvement/vault/prepared", "improvement/vault/scratch",
+}
+
+// archive takes a tree that commands may be changing. Each folder is opened as a root, so that a link
+// that takes a file's place leads nowhere outside it.
+type archive struct {
+	tar  *tar.Writer
+	note func(string)
+}
+
+// miss notes what cannot be read. What has vanished is not missed.
+func (a archive) miss(name string, err error) error {
+	if !errors.Is(err, fs.ErrNotExist) {
+		a.note(fmt.Sprintf("%q is left out: %v", name, cause(err)))
+	}
+	return nil
+}
+
+func cause(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}
+
+func (a archive) addEntries(ctx context.Context, dir *os.Root, prefix string) error {
+	entries, err := fs.ReadDir(dir.FS(), ".")
+	if err != nil {
+		return a.miss(prefix, err)
+	}
+	// Git writes objects before what names them, so a repository is whole if they are read last.
+	if i := slices.IndexFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "objects" }); i >= 0 {
+		entries = slices.Concat(entries[:i], entries[i+1:], entries[i:i+1])
+	}
+	for _, entry := range entries {
+		if name := path.Join(prefix, entry.Name()); !slices.Contains(leftOut, name) {
+			if err := errors.Join(ctx.Err(), a.add(ctx, dir, entry, name)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// add passes over sockets, pipes and devices, which hold nothing.
+func (a archive) add(ctx context.Context, dir *os.Root, entry fs.DirEntry, name string) error {
+	switch entry.Type() {
+	case fs.ModeDir:
+		return a.addFolder(ctx, dir, name)
+	case fs.ModeSymlink:
+		target, err := dir.Readlink(entry.Name())
+		if err != nil {
+			return a.miss(name, err)
+		}
+		if name == entry.Name() {
+			a.note(fmt.Sprintf("%q is a link, so what it leads to is left out", name))
+		}
+		return a.tar.WriteHeader(&tar.Header{Typeflag: tar.TypeSymlink, Name: name, Linkname: target, Mode: 0o777, Uid: os.Getuid(), Gid: os.Getgid()})
+	case 0:
+		file, err := dir.OpenFile(entry.Name(), os.O_RDONLY|syscall.O_NONBLOCK, 0) // It may be a pipe by now.
+		if err != nil {
+			return a.miss(name, err)
+		}
+		defer file.Close()
+		return a.addFile(ctx, file, name)
+	default:
+		return nil
+	}
+}
+
+func (a archive) addFolder(ctx context.Context, parent *os.Root, name string) error {
+	if strings.Count(name, "/") >= maxDepth {
+		return a.miss(name, fmt.Errorf("it is over %d folders deep", maxDepth))
+	}
+	dir, err := parent.OpenRoot(path.Base(name) + "/.") // The dot refuses a pipe, which would block.
+	if err != nil {
+		return a.miss(name, err)
+	}
+	defer dir.Close()
+	info, err := dir.Stat(".")
+	if err != nil {
+		return a.miss(name, err)
+	}
+	if err := a.addHeader(info, name+"/"); err != nil {
+		return err
+	}
+	return a.addEntries(ctx, dir, name)
+}
+
+// addHeader drops the set-id bits, since root may do the restore.
+func (a archive) addHeader(info fs.FileInfo, name string) error {
+	header, err := tar.FileInfoHeader(info, "")
+	if err != nil {
+		return err
+	}
+	header.Name, header.Mode = name, int64(info.Mode().Perm())
+	return a.tar.WriteHeader(header)
+}
+
+// addFile takes as many bytes as the file has now. If it shrinks meanwhile, zeros make up for them.
+func (a archive) addFile(ctx context.Context, file *os.File, name string) error {
+	before, err := file.Stat()
+	if err != nil || !before.Mode().IsRegular() {
+		return err
+	}
+	if err := a.addHeader(before, name); err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, func() { file.Close() })()
+	if _, err := io.CopyN(a.tar, io.MultiReader(file, zeros{}), before.Size()); err != nil {
+		return errors.Join(ctx.Err(), err)
+	}
+	if after, err := file.Stat(); err == nil && (after.Size() != before.Size() || !after.ModTime().Equal(before.ModTime())) {
+		a.note(fmt.Sprintf("%q changed while it was read, so its copy may be incomplete", name))
+	}
+	return nil
+}
+
+type zeros struct{}
+
+func (zeros) Read(p []byte) (int, error) {
+	clear(p)
+	return len(p), nil
+}

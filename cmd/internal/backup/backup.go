@@ -1,0 +1,126 @@
+// Package backup writes a data folder to one archive, while the bot runs or not.
+package backup
+
+import (
+	"archive/tar"
+	"bufio"
+	"compress/gzip"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"steward/store"
+)
+
+// Create writes a gzipped tar archive of dataDir to a new file, for its owner only. The file appears whole or not at all.
+// Whatever could not be taken as it should is told to note, and is no failure.
+func Create(ctx context.Context, dataDir, file string, note func(string)) error {
+	db, err := store.OpenReadOnly(dataDir)
+	if errors.Is(err, store.ErrNoDatabase) {
+		return fmt.Errorf("there is nothing to back up in %s: check data_dir, or start Steward first", dataDir)
+	} else if err != nil {
+		return err
+	}
+	defer db.Close()
+	if err := checkTarget(dataDir, file); err != nil {
+		return err
+	}
+	if err := write(ctx, db, dataDir, file, note); err != nil {
+		return fmt.Errorf("cannot make the backup: %w; nothing was written, so check the folder's rights and free space, and try again", err)
+	}
+	return nil
+}
+
+func checkTarget(dataDir, file string) error {
+	if _, err := os.Lstat(file); err == nil {
+		return fmt.Errorf("%s exists, and a backup never overwrites a file: name a new one", file)
+	}
+	dir, err := resolve(filepath.Dir(file))
+	if err != nil {
+		return fmt.Errorf("cannot use the backup's folder: %w; make it first", err)
+	}
+	if dataDir, err = resolve(dataDir); err == nil && strings.HasPrefix(dir+"/", dataDir+"/") {
+		return errors.New("a backup does not belong in the data folder, where it would be lost with it: name a file elsewhere")
+	}
+	return err
+}
+
+func resolve(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(path)
+}
+
+func write(ctx context.Context, db *store.ReadOnly, dataDir, file string, note func(string)) error {
+	scratch, err := os.MkdirTemp(filepath.Dir(file), ".steward-backup-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	// The database comes first, so that every file and commit that it names is there to be taken.
+	snapshot := filepath.Join(scratch, store.FileName)
+	if err := db.Backup(ctx, snapshot); err != nil {
+		return err
+	}
+	draft, err := os.OpenFile(filepath.Join(scratch, "archive"), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	defer draft.Close()
+	if err := pack(ctx, draft, snapshot, dataDir, note); err != nil {
+		return err
+	}
+	if err := draft.Sync(); err != nil {
+		return err
+	}
+	return publish(draft.Name(), file)
+}
+
+func pack(ctx context.Context, out io.Writer, snapshot, dataDir string, note func(string)) error {
+	database, err := os.Open(snapshot)
+	if err != nil {
+		return err
+	}
+	defer database.Close()
+	data, err := os.OpenRoot(dataDir)
+	if err != nil {
+		return err
+	}
+	defer data.Close()
+	buffered := bufio.NewWriterSize(out, 1<<20)
+	zipped, _ := gzip.NewWriterLevel(buffered, gzip.BestSpeed) // The level is valid.
+	a := archive{tar: tar.NewWriter(zipped), note: note}
+	if err := database.Chmod(0o600); err != nil {
+		return err
+	}
+	if err := a.addFile(ctx, database, store.FileName); err != nil {
+		return err
+	}
+	if err := a.addEntries(ctx, data, ""); err != nil {
+		return err
+	}
+	return errors.Join(a.tar.Close(), zipped.Close(), buffered.Flush())
+}
+
+// publish claims the name before it moves the draft there. A hard link would do both, but many shares have none.
+func publish(draft, file string) error {
+	claim, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(claim.Close(), os.Rename(draft, file)); err != nil {
+		return errors.Join(err, os.Remove(file))
+	}
+	dir, err := os.Open(filepath.Dir(file))
+	if err != nil {
+		return err
+	}
+	_ = dir.Sync() // Some shares cannot, and the file is there all the same.
+	return dir.Close()
+}

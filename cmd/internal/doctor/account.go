@@ -1,0 +1,63 @@
+package doctor
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"steward/bot"
+)
+
+// account is the checks that share one login.
+type account struct {
+	*exam
+	once  sync.Once
+	visit *bot.Visit // nil if err says why there is none
+	err   error
+}
+
+const errNoLogin = skipped("it needs the login")
+
+func (a *account) enter(ctx context.Context) error {
+	a.once.Do(func() { a.visit, a.err = bot.NewVisit(ctx, a.BotOptions(), a.db) })
+	return a.err
+}
+
+func (a *account) leave(ctx context.Context) error {
+	if a.visit == nil {
+		return nil
+	}
+	return a.visit.Close(ctx)
+}
+
+func (a *account) login(ctx context.Context) (string, error) {
+	return fmt.Sprintf("%s on %s", a.UserID, a.Homeserver), a.enter(ctx)
+}
+
+func (a *account) encryption(ctx context.Context) (string, error) {
+	if a.enter(ctx) != nil {
+		return "", errNoLogin
+	}
+	return a.visit.Encryption(ctx)
+}
+
+func (a *account) homeRoom(ctx context.Context) (string, error) {
+	name := a.HomeRoom
+	if name == "" && a.db != nil {
+		if settings, err := a.db.Settings(); err == nil {
+			chosen, _ := a.db.RoomID(settings.ChosenHome) // It is empty if none was chosen.
+			name = string(chosen)
+		}
+	}
+	switch {
+	case name == "":
+		return "", Warning("there is none, so there is no heartbeat; set home_room, or send !home in a room")
+	case a.enter(ctx) != nil:
+		return "", errNoLogin
+	}
+	joined, err := a.visit.Room(ctx, name)
+	if !joined {
+		return "the bot can join " + name, err
+	}
+	return "the bot is in " + name, nil
+}

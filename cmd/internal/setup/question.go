@@ -1,0 +1,81 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"steward/cmd/internal/config"
+	"steward/harness/secret"
+)
+
+// question asks for the value of one key.
+type question struct {
+	key      string // its path in the config
+	prompt   string
+	flag     string // what answers it in advance
+	given    string // that answer
+	usual    string // what an empty answer means
+	optional bool   // it may stay empty
+	secret   bool
+}
+
+// unanswered is a failure to get an answer, after which there is no use in asking again.
+type unanswered struct{ error }
+
+// ask returns a question's answer in its clean form.
+func (s *setup) ask(ctx context.Context, q question) (string, error) {
+	answer := q.given
+	if answer == "" && !s.Unattended() {
+		prompt := q.prompt
+		if q.usual != "" {
+			prompt += " [" + q.usual + "]"
+		}
+		var err error
+		if answer, err = s.dialog.read(ctx, prompt+": ", q.secret); err != nil {
+			return "", unanswered{err}
+		}
+		s.typed = true
+	}
+	if q.secret {
+		s.secrets = append(s.secrets, answer)
+	} else if answer = strings.TrimSpace(answer); q.optional && answer == "-" {
+		return "", nil
+	}
+	switch answer = cmp.Or(answer, q.usual); {
+	case answer == "" && q.optional:
+		return "", nil
+	case answer == "" && s.Unattended():
+		return "", fmt.Errorf("give %s", q.flag)
+	case answer == "":
+		return "", errors.New("this needs an answer")
+	}
+	clean, err := config.Clean(q.key, answer)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", q.key, err)
+	}
+	return clean, nil
+}
+
+// settle does a step, and on a terminal does it again for as long as what was typed for it is wrong.
+func (s *setup) settle(ctx context.Context, step func(context.Context) error) error {
+	for {
+		s.typed = false
+		err := step(ctx)
+		if ctx.Err() != nil {
+			return errStopped
+		} else if err == nil {
+			return nil
+		}
+		_, final := errors.AsType[unanswered](err)
+		err = errors.New(secret.New(s.secrets...).Mask(err.Error()))
+		if final || !s.typed || s.dialog.terminal == nil {
+			return err
+		}
+		s.say("✗ %v", err)
+	}
+}
+
+func (s *setup) say(format string, args ...any) { fmt.Fprintf(s.dialog.out, format+"\n", args...) }

@@ -1,0 +1,86 @@
+//go:build goolm
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/stretchr/testify/require"
+
+	"steward/bot/bottest"
+	"steward/bot/bottest/child"
+)
+
+func TestDoctorBeforeTheFirstRunAndBesideTheBot(t *testing.T) {
+	port, err := child.FreePort()
+	require.NoError(t, err)
+	tools := sdk.NewServer(&sdk.Implementation{Name: "test"}, nil)
+	sdk.AddTool(tools, &sdk.Tool{Name: "nothing"}, func(context.Context, *sdk.CallToolRequest, struct{}) (*sdk.CallToolResult, struct{}, error) {
+		return nil, struct{}{}, nil
+	})
+	s := newStrictSite(t, fmt.Sprintf(`api: {listen: %s, token_file: api.token}
+mcp: {tickets: {url: %q}}
+night: {evaluator: 'echo ''{"score": 7, "passed": true}'''}`,
+		port, serve(t, sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return tools }, nil).ServeHTTP)))
+	proxy := bottest.NewProxy(t)
+	s.edit(`homeserver: .*`, "homeserver: "+proxy.URL)
+
+	report, _ := s.outcome(s.command("doctor"), 0)
+	require.Regexp(t, `^ok    config: .*
+ok    login: @steward.*
+ok    encryption: the next start .*
+ok    home room: the bot can join .*
+ok    model right-model: it called a tool
+ok    sandbox: .*
+ok    mcp tickets: tools: 1
+ok    evaluator: the baseline scores 7
+ok    api: .* is free
+.*  disk: .*
+ok    database: the first start makes it
+$`, report)
+	left, err := os.ReadDir(s.dir)
+	require.NoError(t, err)
+	require.Len(t, left, 1, "only the config")
+	require.Equal(t, []string{string(s.account.Device)}, s.devices())
+	require.Empty(t, proxy.Requests(func(r bottest.Request) bool { return r.IsSync() || strings.Contains(r.Path, "/upload") }))
+
+	s.start()
+	logins := func() int {
+		return len(proxy.Requests(func(r bottest.Request) bool { return strings.Contains(r.Path, "/log") }))
+	}
+	before := logins()
+	report, _ = s.outcome(s.command("doctor"), 0)
+	for _, line := range []string{"the homeserver has the keys of device", "the bot is in", "Steward is serving", "database: it is whole"} {
+		require.Contains(t, report, line)
+	}
+	require.Equal(t, before, logins())
+	s.ann.Say(s.room, "Hello?")
+	s.await("Hello yourself.")
+}
+
+func TestDoctorReportsEveryFault(t *testing.T) {
+	s := newStrictSite(t, `mcp: {gone: {command: [sh, -c, "exit 3"]}}
+night: {evaluator: "echo $0 a-secret-value; exit 4"}
+sandbox: {secrets: {TOKEN: a-secret-value}}`)
+	s.start()
+	s.stop()
+	s.edit(`home_room: .*`, fmt.Sprintf("home_room: %q", s.ann.CreateRoom(bottest.Plain)))
+	database, err := os.OpenFile(filepath.Join(s.dir, "data", "steward.db"), os.O_WRONLY, 0)
+	require.NoError(t, err)
+	_, err = database.WriteAt([]byte("damage"), 3*4096) // the head of an index of rooms
+	require.NoError(t, err)
+	require.NoError(t, database.Close())
+
+	report, _ := s.outcome(s.command("doctor"), 1)
+	require.Regexp(t, `^FAIL  home room: .* invite @steward.*
+FAIL  mcp gone: .*exit status 3; check its command.*
+FAIL  evaluator: .*status 4.*\[secret\].*
+FAIL  database: .*restore a backup$`, strings.Join(linesWith(report, "FAIL"), "\n"))
+}

@@ -1,0 +1,190 @@
+//go:build goolm
+
+package main
+
+import (
+	"bufio"
+	"encoding/pem"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+	"github.com/stretchr/testify/require"
+	"maunium.net/go/mautrix"
+
+	"steward/bot/bottest"
+	"steward/cmd/internal/config"
+)
+
+// newBareSite has no config yet, and a model that wants a key.
+func newBareSite(t *testing.T) (s *site, modelURL string) {
+	s = newSite(t, bottest.Encrypted, "")
+	require.NoError(t, os.Remove(filepath.Join(s.dir, "config.yaml")))
+	return s, strictModel(t)
+}
+
+func (s *site) written() *config.Config {
+	path := filepath.Join(s.dir, "config.yaml")
+	info, err := os.Stat(path)
+	require.NoError(s.t, err)
+	require.Equal(s.t, os.FileMode(0o600), info.Mode())
+	cfg, err := config.Load(path)
+	require.NoError(s.t, err)
+	return cfg
+}
+
+func (s *site) ownClient() *mautrix.Client {
+	client, err := mautrix.NewClient(s.account.Homeserver, s.account.ID, s.account.Token)
+	require.NoError(s.t, err)
+	return client
+}
+
+func (s *site) devices() (ids []string) {
+	found, err := s.ownClient().GetDevicesInfo(bottest.Context(s.t))
+	require.NoError(s.t, err)
+	for _, device := range found.Devices {
+		ids = append(ids, string(device.DeviceID))
+	}
+	return ids
+}
+
+func (s *site) setupFlags(modelURL string, more ...string) *exec.Cmd {
+	cmd := s.command(append([]string{
+		"setup", "--user", string(s.account.ID), "--homeserver", s.account.Homeserver + "/", "--admin", string(s.ann.ID),
+		"--base-url", modelURL, "--model", rightModel, "--timezone", "Europe/Berlin", "--home-room", string(s.room),
+	}, more...)...)
+	cmd.Env = append(cmd.Env, "STEWARD_PASSWORD="+s.account.Password, "STEWARD_TOKEN=", "MODEL_KEY="+rightKey)
+	return cmd
+}
+
+func TestSetupWithFlagsThenRun(t *testing.T) {
+	for _, login := range []string{"password", "token"} {
+		t.Run(login, func(t *testing.T) {
+			s, modelURL := newBareSite(t)
+			s.write("secret", map[string]string{"password": s.account.Password, "token": s.account.Token}[login]+"\n")
+			out, _ := s.outcome(s.setupFlags(modelURL, "--"+login+"-file", "secret"), 0)
+			require.Contains(t, out, "steward run")
+			require.Contains(t, out, "500000 tokens a night")
+			require.Equal(t, "Europe/Berlin", s.written().Timezone.String())
+			require.Equal(t, []string{string(s.account.Device)}, s.devices())
+
+			_, refusal := s.outcome(s.setupFlags(modelURL), 1)
+			require.Contains(t, refusal, "never overwrites")
+			s.start()
+			s.ann.Say(s.room, "Hello?")
+			require.True(t, s.await("Hello yourself.").Encrypted)
+		})
+	}
+}
+
+func TestSetupRefusesAWrongFlagInOneLine(t *testing.T) {
+	s, modelURL := newBareSite(t)
+	s.write("wrong", "not-the-secret")
+	s.write("used", s.ann.Token)
+	for _, c := range [][]string{
+		{"is not a user id", "--user", "steward"},
+		{"no Matrix server", "--homeserver", webSite(t)},
+		{"does not accept the password", "--password-file", "wrong"},
+		{"does not accept access_token", "--token-file", "wrong"},
+		{"encryption keys on the homeserver", "--token-file", "used", "--user", string(s.ann.ID)},
+		{"no such file", "--key-file", "missing"},
+		{"give --admin", "--admin", ""},
+		{"knows no @nobody:localhost", "--admin", "@nobody:localhost"},
+		{"the bot's own account", "--admin", string(s.account.ID)},
+		{"check api_key", "--key-file", "wrong"},
+		{"the model was not found", "--model", "other"},
+		{"not a known time zone", "--timezone", "Berlin"},
+		{"invite " + string(s.account.ID), "--home-room", string(s.ann.CreateRoom(bottest.Plain))},
+		{"cannot write the config", "--config", "wrong/config.yaml"},
+	} {
+		_, refusal := s.outcome(s.setupFlags(modelURL, c[1:]...), 1)
+		require.Contains(t, refusal, c[0])
+		require.Equal(t, 1, strings.Count(refusal, "\n"), refusal)
+		require.NotContains(t, refusal, "not-the-secret")
+		require.NoFileExists(t, filepath.Join(s.dir, "config.yaml"))
+	}
+	require.Equal(t, []string{string(s.account.Device)}, s.devices())
+}
+
+func TestSetupReadsAPipe(t *testing.T) {
+	s, modelURL := newBareSite(t)
+	cmd := s.command("setup", "--homeserver", s.account.Homeserver)
+	cmd.Stdin = strings.NewReader(strings.Join([]string{
+		string(s.account.ID), "", s.account.Token, string(s.ann.ID), "", modelURL, rightModel, rightKey, "utc", "", "",
+	}, "\r\n"))
+	out, _ := s.outcome(cmd, 0)
+	require.Contains(t, out, "!home")
+	require.Equal(t, s.account.Token, s.written().AccessToken)
+}
+
+func TestSetupFindsTheHomeserverOrAsks(t *testing.T) {
+	s, _ := newBareSite(t)
+	for wellKnown, asked := range map[string]bool{`{"m.homeserver":{"base_url":"` + s.account.Homeserver + `/"}}`: false, "<html>": true} {
+		domain := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, wellKnown) }))
+		defer domain.Close()
+		s.write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: domain.Certificate().Raw})))
+		cmd, answers := s.command("setup"), "@steward:"+domain.Listener.Addr().String()+"\n"
+		if asked {
+			answers += s.account.Homeserver + "\n"
+		}
+		cmd.Stdin, cmd.Env = strings.NewReader(answers), append(cmd.Env, "SSL_CERT_FILE=ca.pem")
+		out, refusal := s.outcome(cmd, 1)
+		require.Contains(t, out, "The homeserver is "+s.account.Homeserver+"\n")
+		require.Equal(t, asked, strings.Contains(out, "Its URL"))
+		require.Contains(t, refusal, `the input ended at "Its password`)
+	}
+}
+
+// converse types each answer once its cue has been shown, and returns the screen and how the program ended.
+func (s *site) converse(cuesAndAnswers ...string) (string, error) {
+	cmd := s.command("setup", "--homeserver", s.account.Homeserver)
+	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 50, Cols: 200})
+	require.NoError(s.t, err)
+	defer terminal.Close()
+	defer time.AfterFunc(bottest.Deadline, func() { _ = cmd.Process.Kill() }).Stop()
+	var screen []byte
+	for reader := bufio.NewReader(terminal); ; {
+		char, err := reader.ReadByte()
+		if err != nil {
+			break
+		}
+		if screen = append(screen, char); len(cuesAndAnswers) > 0 && strings.HasSuffix(string(screen), cuesAndAnswers[0]) {
+			fmt.Fprint(terminal, cuesAndAnswers[1]+"\r")
+			cuesAndAnswers = cuesAndAnswers[2:]
+		}
+	}
+	require.Empty(s.t, cuesAndAnswers, "%s", screen)
+	return string(screen), cmd.Wait()
+}
+
+func TestSetupAsksAgainOnATerminal(t *testing.T) {
+	s, modelURL := newBareSite(t)
+	screen, err := s.converse("Matrix id", string(s.account.ID), "Its password", s.account.Password, "as its admin", "\x03")
+	require.Error(t, err)
+	require.Contains(t, screen, "has written nothing")
+
+	screen, err = s.converse(
+		"Matrix id", "steward", "Matrix id", string(s.account.ID), "Its password", "not-the-password",
+		"Matrix id", "", "Its password", s.account.Password,
+		"as its admin", string(s.ann.ID),
+		"model's API", "", "Its URL", modelURL, "model's name", rightModel, "The API key", "not-the-key",
+		"model's API", "", "Its URL", "", "model's name", "", "The API key", rightKey,
+		"Your time zone", "Mars", "Your time zone", "Asia/Tokyo",
+		"A room", "#missing:localhost", "A room", string(s.room),
+	)
+	require.NoError(t, err, screen)
+	require.Equal(t, 5, strings.Count(screen, "✗"), screen)
+	for _, secret := range []string{"not-the-", s.account.Password, rightKey} {
+		require.NotContains(t, screen, secret)
+	}
+	cfg := s.written()
+	require.Equal(t, []string{s.account.Password, rightKey, "Asia/Tokyo"}, []string{cfg.Password, cfg.Models[0].APIKey, cfg.Timezone.String()})
+	require.Equal(t, []string{string(s.account.Device)}, s.devices())
+}
