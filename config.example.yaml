@@ -6,6 +6,7 @@ homeserver: https://matrix.example.org
 user_id: "@steward:example.org"
 password: ${STEWARD_PASSWORD}
 # access_token: ${STEWARD_TOKEN}   # instead of the password
+# recovery_key: ${STEWARD_RECOVERY_KEY}   # only if the account has a cross-signing identity already
 
 # Who may use every tool and command, the shell included.
 admins: ["@ann:example.org"]

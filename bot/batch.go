@@ -31,6 +31,8 @@ type timeline struct {
 	events  []*event.Event
 	history int  // so many of the events are from before the bot's time, and are no requests
 	catchUp bool // the rest was said while the bot was not listening
+
+	predecessor record.RoomID // as the room's creation claims, if that is among the events
 }
 
 // prepare does all that a sync needs from the network and the key store. It can be repeated.
@@ -61,7 +63,7 @@ func (s *session) prepare(ctx context.Context, response *syncResponse, at positi
 		b.timelines = append(b.timelines, t)
 	}
 	var err error
-	b.unsealed, err = s.unseal(ctx, at.behind || len(response.ToDevice.Events) > 0)
+	b.unsealed, err = s.unseal(ctx, at.behind, len(response.ToDevice.Events) > 0)
 	return b, errors.Join(err, ctx.Err()) // Once ctx has ended, a failure to decrypt says nothing about the event.
 }
 
@@ -71,6 +73,7 @@ func (s *session) doWithout(ctx context.Context, at position, err error) error {
 		return err
 	}
 	s.log.Error().Err(err).Msg("Going on without a part of this sync")
+	s.health.recall(missedEvents, "a part of a sync could not be fetched, so I may have missed messages or new devices")
 	return nil
 }
 
@@ -89,12 +92,21 @@ func (s *session) timeline(ctx context.Context, roomID id.RoomID, news joinedRoo
 	room, err := s.store.RoomByID(t.room)
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return t, err
+	} else if room.MovedTo != 0 {
+		return t, nil
+	}
+	t.predecessor = predecessorIn(slices.Concat(news.State.Events, news.Timeline.Events)...)
+	var upgraded bool
+	if t.predecessor != "" {
+		if _, upgraded, err = upgradeOf(s.store.Reader, t.predecessor, t.room); err != nil {
+			return t, err
+		}
 	}
 	since := at.since
 	if room.Membership != store.Joined {
 		since = "" // The room is new to the bot, so its news may be older than the token.
 	}
-	past := func(evt *event.Event) bool { return since == "" && s.endsHistory(evt, room) }
+	past := func(evt *event.Event) bool { return since == "" && s.endsHistory(evt, room, upgraded) }
 
 	var gap []*event.Event
 	if news.Timeline.Limited && !slices.ContainsFunc(news.Timeline.Events, past) {
@@ -122,8 +134,8 @@ func (s *session) timeline(ctx context.Context, roomID id.RoomID, news joinedRoo
 }
 
 // endsHistory reports whether nothing up to this event can be a request. That is so if it is older than the first start,
-// or is the invitation that the bot accepted, or is its join without one.
-func (s *session) endsHistory(evt *event.Event, room store.Room) bool {
+// or is the invitation that the bot accepted, or is its join without one, unless it has followed an upgrade.
+func (s *session) endsHistory(evt *event.Event, room store.Room, upgraded bool) bool {
 	if evt.Timestamp < s.account.Began.UnixMilli() {
 		return true
 	}
@@ -134,7 +146,7 @@ func (s *session) endsHistory(evt *event.Event, room store.Room) bool {
 	if now != event.MembershipJoin {
 		return true
 	}
-	return before != event.MembershipJoin && (before != event.MembershipInvite || room.Membership == store.Ignoring)
+	return !upgraded && before != event.MembershipJoin && (before != event.MembershipInvite || room.Membership == store.Ignoring)
 }
 
 func membership(content *event.Content) event.Membership {
@@ -158,6 +170,7 @@ func (s *session) pageBack(ctx context.Context, room id.RoomID, from, to string,
 	for pages := 0; from != ""; pages++ {
 		if len(events) >= maxGap || pages >= maxGap {
 			s.log.Error().Stringer("room", room).Int("limit", maxGap).Msg("Too many missed events; the oldest are skipped")
+			s.health.recall(missedEvents, "a room had too many missed messages, and I skipped the oldest")
 			break
 		}
 		query := map[string]string{"from": from, "filter": timelineFilter}

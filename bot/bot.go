@@ -34,6 +34,7 @@ type Options struct {
 	UserID      record.UserID
 	Password    string // with it, the bot can replace a token or a device that has stopped working
 	AccessToken string
+	RecoveryKey string        // of the account's cross-signing identity; empty for the one in the data folder
 	HomeRoom    string        // an id or an alias; empty for none
 	NoticeEvery time.Duration // zero means DefaultNoticeEvery
 }
@@ -47,9 +48,11 @@ type Bot struct {
 	noticeRate     *rate.Limiter
 	keyPatience    time.Duration // how long an encrypted message waits for its key
 	uploadPatience time.Duration // how long a failing upload holds up its room
+	outage         time.Duration // how long a gap between syncs must be for !status to tell of it
 	log            zerolog.Logger
 
 	busy     busyRooms
+	health   health
 	session  atomic.Pointer[session]
 	lastSync atomic.Pointer[time.Time]
 }
@@ -67,10 +70,12 @@ func New(h *harness.Harness, options Options) *Bot {
 		noticeRate:     rate.NewLimiter(rate.Every(cmp.Or(options.NoticeEvery, DefaultNoticeEvery)), noticeBurst),
 		keyPatience:    10 * time.Minute,
 		uploadPatience: 2 * time.Minute,
+		outage:         2 * pollTimeout,
 		busy:           busyRooms{rooms: map[record.RoomKey]*spell{}},
 	}
 	b.lastSync.Store(new(time.Time))
 	h.Listen(listener{b})
+	h.Add(harness.Feature{Status: b.status, Configure: b.reconsiderJoins})
 	return b
 }
 
@@ -82,6 +87,9 @@ func (b *Bot) Run(ctx context.Context) error {
 	}
 	if _, err := mautrix.ParseAndNormalizeBaseURL(b.options.Homeserver); err != nil {
 		return fmt.Errorf("homeserver is not a URL: %w", err)
+	}
+	if key := b.options.RecoveryKey; key != "" && !e2ee.IsRecoveryKey(key) {
+		return errors.New("recovery_key is mistyped, or is a passphrase: set it to the 48 characters that the client showed, which start with Es")
 	}
 	defer b.http.CloseIdleConnections()
 	// mautrix logs the bodies of requests to the context's logger, so it gets none.

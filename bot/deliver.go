@@ -51,6 +51,8 @@ func (c *courier) deliver(ctx context.Context, d store.Delivery, compose compose
 	switch {
 	case errors.Is(err, errUploaded):
 		return nil
+	case errors.Is(err, mautrix.MForbidden) && c.room.Successor != "":
+		return errNotJoined // An upgrade mutes the old room, so this waits for the new one.
 	case refused(err) || errors.Is(err, errLeft):
 		c.log.Error().Err(err).Str("room", string(c.room.ID)).Int64("output", int64(d.ID)).Msg("A message cannot be delivered")
 		return c.store.Update(func(tx *store.Tx) error { return tx.RefuseOutput(d.ID) })

@@ -56,6 +56,25 @@ func TestAMessageWaitsForItsKeyAcrossARestart(t *testing.T) {
 	assert.Equal(t, []string{"A1"}, r.said(room))
 }
 
+func TestDowntimeDoesNotUseUpTheWaitForAKey(t *testing.T) {
+	r := newRig(t)
+	r.muteKeyRequests()
+	r.start()
+	room, other, deliver := r.room(bottest.Encrypted), r.room(bottest.Plain), r.delayKeys()
+	r.ann.Say(room, "Q1")
+	r.awaitSealed(1)
+	r.awaitRequests(1, pathHas("m.room_key_request"))
+	_, err := r.store.DB().Exec(`UPDATE sealed_events SET at = ?`, time.Now().AddDate(0, 0, -7).UnixMicro())
+	require.NoError(t, err)
+	r.start()
+	r.awaitRequests(2, pathHas("m.room_key_request"))
+	r.ask(other, "2")
+	assert.Contains(t, r.order(other, "!status"), "wait for their encryption keys: 1")
+	deliver()
+	r.answer(room, "A1")
+	assert.Equal(t, []string{"A1"}, r.said(room))
+}
+
 func TestALostKeyIsAskedFor(t *testing.T) {
 	r := newRig(t)
 	r.start()
@@ -73,9 +92,10 @@ func TestASenderIsToldWhenTheKeyNeverComes(t *testing.T) {
 	r.delayKeys()
 	r.ann.Say(room, "Q1")
 	r.awaitSealed(1)
-	r.room(bottest.Plain) // ends the sync that is waiting
+	other := r.room(bottest.Plain) // ends the sync that is waiting
 	assert.True(t, r.answer(room, "key never reached me").Encrypted)
 	r.awaitSealed(0)
+	assert.Contains(t, r.order(other, "!status"), "I gave up on a message")
 }
 
 // A trigger that breaks the commit stands in for a crash at that moment.

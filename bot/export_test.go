@@ -7,3 +7,6 @@ func (b *Bot) SetKeyPatience(d time.Duration) { b.keyPatience = d }
 
 // SetUploadPatience sets how long a failing upload is tried again. Call it before a file is posted.
 func (b *Bot) SetUploadPatience(d time.Duration) { b.uploadPatience = d }
+
+// ReportEveryOutage has !status tell of a failed sync, however short. Call it before Run.
+func (b *Bot) ReportEveryOutage() { b.outage = 0 }

@@ -19,7 +19,7 @@ type intake struct {
 	room store.Room // the one at hand
 
 	// What to do after the commit.
-	invited []record.RoomKey
+	rejoin  bool             // there is a new invitation or tombstone
 	moved   []record.RoomKey // joined or left, so their output can be sent or ended
 	keyless map[id.SessionID]*event.Event
 }
@@ -34,12 +34,11 @@ func (s *session) commit(b *batch) error {
 	in := &intake{session: s, keyless: map[id.SessionID]*event.Event{}}
 	err := s.harness.Update(func(tx *harness.Tx) error {
 		in.tx = tx
-		return in.take(b)
+		return tx.WatchHome(func() error { return in.take(b) })
 	})
 	if err != nil {
 		return err
 	}
-	s.joins.wake(in.invited...)
 	s.messages.wake(in.moved...)
 	for _, evt := range in.keyless {
 		s.crypto.RequestKey(evt)
@@ -68,22 +67,30 @@ func (in *intake) take(b *batch) error {
 			return err
 		}
 	}
+	if in.rejoin {
+		if err := in.reconsiderJoins(in.tx); err != nil {
+			return err
+		}
+	}
 	return in.tx.SetSince(b.NextBatch)
 }
 
-// within makes a room the one at hand, and stores what fn changes in it.
+// within makes a room the one at hand, and stores what fn changes in it. A room that was upgraded is passed over.
 func (in *intake) within(room record.RoomID, fn func() error) error {
 	key, err := in.tx.RoomKey(room)
 	if err != nil {
 		return err
 	}
-	if in.room, err = in.tx.Room(key); err != nil {
+	if in.room, err = in.tx.Room(key); err != nil || in.room.ID != room {
 		return err
 	}
 	if err := fn(); err != nil {
 		return err
 	}
-	return in.tx.UpdateRoom(in.room)
+	if err := in.tx.UpdateRoom(in.room); err != nil {
+		return err
+	}
+	return in.vacateIfDeserted()
 }
 
 func (in *intake) leave() error {
@@ -100,10 +107,10 @@ func (in *intake) invite(news invitedRoom) {
 		}
 	}
 	in.room.Membership = store.Invited
-	if in.harness.Rights(in.room.Inviter) == record.Stranger {
+	if in.tx.Options.Rights(in.room.Inviter) == record.Stranger {
 		in.room.Membership = store.Ignoring
 	}
-	in.invited = append(in.invited, in.room.Key)
+	in.rejoin = true
 }
 
 // follow takes a joined room's events in order, so that each message is judged by the room as it was then.
@@ -111,6 +118,11 @@ func (in *intake) follow(t timeline) error {
 	if in.room.Membership != store.Joined {
 		in.room.Membership = store.Joined
 		in.moved = append(in.moved, in.room.Key)
+	}
+	if t.predecessor != "" {
+		if err := in.succeed(t.predecessor); err != nil {
+			return err
+		}
 	}
 	for i, evt := range t.events {
 		if evt.StateKey != nil {
@@ -127,6 +139,9 @@ func (in *intake) follow(t timeline) error {
 			return err
 		}
 	}
+	if in.room.Successor != "" {
+		return in.giveWay()
+	}
 	return nil
 }
 
@@ -134,6 +149,8 @@ func (in *intake) applyState(evt *event.Event) error {
 	switch subject := record.UserID(*evt.StateKey); {
 	case evt.Type == event.StateEncryption && subject == "":
 		in.room.Encryption = cmp.Or(string(evt.Content.VeryRaw), "{}") // Whatever it says, the room is never plain again.
+	case evt.Type == event.StateTombstone && subject == "":
+		in.room.Successor, in.room.Upgrader = record.RoomID(evt.Content.AsTombstone().ReplacementRoom), record.UserID(evt.Sender)
 	case evt.Type == event.StateMember && subject == in.account.User:
 		in.room.OwnName = evt.Content.AsMember().Displayname
 	case evt.Type == event.StateMember:

@@ -12,8 +12,35 @@ import (
 	"steward/store/record"
 )
 
+// unentered returns the rooms for which enter may have something to do.
+func unentered(rooms store.Reader) ([]record.RoomKey, error) {
+	invitations, err := rooms.Invitations()
+	if err != nil {
+		return nil, err
+	}
+	upgrades, err := rooms.AwaitedUpgrades()
+	return append(invitations, upgrades...), err
+}
+
+// reconsiderJoins has every open invitation and upgrade looked at again after the commit.
+func (b *Bot) reconsiderJoins(tx *harness.Tx) error {
+	rooms, err := unentered(tx.Reader)
+	tx.After(func() {
+		if s := b.session.Load(); s != nil {
+			s.joins.wake(rooms...)
+		}
+	})
+	return err
+}
+
+// enter joins a room that the bot is invited to, or the successor of one that it is in.
+func (s *session) enter(ctx context.Context, key record.RoomKey) {
+	s.acceptInvite(ctx, key)
+	s.followTombstone(ctx, key)
+}
+
 // acceptInvite joins a room if the inviter is allowed. It keeps trying while the invitation stands.
-// Another's invitation is left open, and looked at again at the next start.
+// Another's invitation is left open, and looked at again when rights change.
 func (s *session) acceptInvite(ctx context.Context, key record.RoomKey) {
 	var room store.Room
 	persist(ctx, joinRetryLimit, func() (err error) {
@@ -38,15 +65,17 @@ func (s *session) joinHome(ctx context.Context) {
 		if s.options.HomeRoom == "" {
 			return s.setHome("")
 		}
-		room, err := s.join(ctx, s.options.HomeRoom)
+		room, err := s.joinLatest(ctx, s.options.HomeRoom)
 		switch {
 		case refused(err): // The room that was home at the last start must not stand in for this one.
 			return errors.Join(err, s.setHome(""))
 		case err != nil:
 			return err
 		}
+		s.health.clear(homeless)
 		return s.setHome(room)
 	}, func(err error) {
+		s.health.report(homeless, "I cannot join `home_room`: check that it exists, and invite me to it")
 		s.log.Warn().Err(err).Str("home_room", s.options.HomeRoom).
 			Msg("Cannot join home_room: check that it exists, and invite the bot to it; trying again")
 	})
@@ -58,7 +87,19 @@ func (b *Bot) Join(ctx context.Context, name string) (record.RoomID, error) {
 	if s == nil {
 		return "", errors.New("the bot is not logged in")
 	}
-	return s.join(zerolog.Nop().WithContext(ctx), name)
+	return s.joinLatest(zerolog.Nop().WithContext(ctx), name)
+}
+
+// joinLatest takes the id of a room that was upgraded to mean its successor.
+func (s *session) joinLatest(ctx context.Context, name string) (record.RoomID, error) {
+	if known, err := s.store.RoomByID(record.RoomID(name)); err == nil && known.MovedTo != 0 {
+		successor, err := s.store.RoomID(known.MovedTo)
+		if err != nil {
+			return "", err
+		}
+		name = string(successor)
+	}
+	return s.join(ctx, name)
 }
 
 func (s *session) join(ctx context.Context, name string) (record.RoomID, error) {

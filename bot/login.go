@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"maunium.net/go/mautrix"
@@ -39,7 +40,7 @@ func (b *Bot) login(ctx context.Context, began time.Time) (*session, error) {
 	if b.options.Password != "" {
 		return s, s.loginWithPassword(ctx)
 	}
-	return s, tokenError(s.useToken(ctx, b.options.AccessToken))
+	return s, tokenError(s.useToken(ctx, grant{access: b.options.AccessToken}))
 }
 
 func (s *session) checkOwner() error {
@@ -56,16 +57,16 @@ func tokenError(err error) error {
 	case errors.Is(err, e2ee.ErrKeysMismatch):
 		return setupErrorf("%w: set password, or an access_token from a new login that no other client has used", err)
 	case loggedOut(err):
-		return setupErrorf("the homeserver does not accept access_token (%w): set a new one, or set password", err)
+		return setupErrorf("the homeserver does not accept access_token (%w): set a new one that does not expire, or set password", err)
 	default:
 		return err
 	}
 }
 
-// loginWithPassword keeps as much as still works: the token, else the device, else neither.
+// loginWithPassword keeps as much as still works: the tokens, else the device, else neither.
 func (s *session) loginWithPassword(ctx context.Context) error {
-	for _, token := range []string{s.account.Token, s.options.AccessToken} {
-		if token == "" {
+	for _, token := range []grant{{access: s.account.Token, refresh: s.account.Refresh}, {access: s.options.AccessToken}} {
+		if token.access == "" {
 			continue
 		}
 		if err := s.useToken(ctx, token); !loggedOut(err) && !errors.Is(err, e2ee.ErrKeysMismatch) {
@@ -83,7 +84,7 @@ func (s *session) loginWithPassword(ctx context.Context) error {
 	return s.usePassword(ctx, "")
 }
 
-func (s *session) useToken(ctx context.Context, token string) error {
+func (s *session) useToken(ctx context.Context, token grant) error {
 	device, err := s.identify(ctx, token)
 	if err != nil {
 		return err
@@ -92,7 +93,7 @@ func (s *session) useToken(ctx context.Context, token string) error {
 }
 
 // identify connects with a token, and returns its device.
-func (s *session) identify(ctx context.Context, token string) (id.DeviceID, error) {
+func (s *session) identify(ctx context.Context, token grant) (id.DeviceID, error) {
 	if err := s.connect(token); err != nil {
 		return "", err
 	}
@@ -116,19 +117,23 @@ func (s *session) usePassword(ctx context.Context, device string) error {
 	if err != nil {
 		return err
 	}
-	return s.useDevice(ctx, granted.DeviceID, granted.AccessToken)
+	token := newGrant(granted)
+	if err := s.connect(token); err != nil {
+		return err
+	}
+	return s.useDevice(ctx, granted.DeviceID, token)
 }
 
 // authenticate gives the password. What the server has granted is returned even with an error.
 func (s *session) authenticate(ctx context.Context, device string) (*mautrix.RespLogin, error) {
-	if err := s.connect(""); err != nil {
+	if err := s.connect(grant{}); err != nil {
 		return nil, err
 	}
 	granted, err := s.client.Login(ctx, &mautrix.ReqLogin{
 		Type:       mautrix.AuthTypePassword,
 		Identifier: mautrix.UserIdentifier{Type: mautrix.IdentifierTypeUser, User: string(s.account.User)},
 		Password:   s.options.Password,
-		DeviceID:   id.DeviceID(device), InitialDeviceDisplayName: "Steward",
+		DeviceID:   id.DeviceID(device), InitialDeviceDisplayName: "Steward", RefreshToken: true,
 	})
 	switch {
 	case errors.Is(err, mautrix.MForbidden):
@@ -145,18 +150,31 @@ func (s *session) authenticate(ctx context.Context, device string) (*mautrix.Res
 	return granted, nil
 }
 
-func (s *session) connect(token string) (err error) {
-	if s.client, err = mautrix.NewClient(s.options.Homeserver, id.UserID(s.account.User), token); err == nil {
-		s.client.Client = s.http
+// connect makes the session's client, which renews its token if it can.
+func (s *session) connect(token grant) (err error) {
+	s.tokens = &tokens{next: s.http.Transport, store: s.store}
+	s.tokens.current.Store(&token)
+	if s.client, err = s.newClient(token.access); err != nil || token.refresh == "" {
+		return err
 	}
+	s.client.Client = &http.Client{Transport: s.tokens, Timeout: s.http.Timeout}
+	s.tokens.anonymous, err = s.newClient("")
 	return err
 }
 
+func (s *session) newClient(token string) (*mautrix.Client, error) {
+	client, err := mautrix.NewClient(s.options.Homeserver, id.UserID(s.account.User), token)
+	if err == nil {
+		client.Client = s.http
+	}
+	return client, err
+}
+
 // useDevice stores the login before anything else can fail, so that trying again makes no further device.
-func (s *session) useDevice(ctx context.Context, device id.DeviceID, token string) (err error) {
-	s.client.DeviceID, s.client.AccessToken = device, token
-	if s.account.Token != token {
-		s.account.Device, s.account.Token = string(device), token
+func (s *session) useDevice(ctx context.Context, device id.DeviceID, token grant) (err error) {
+	s.client.DeviceID = device
+	if s.account.Token != token.access {
+		s.account.Device, s.account.Token, s.account.Refresh = string(device), token.access, token.refresh
 		if err := s.store.Update(func(tx *store.Tx) error { return tx.PutAccount(s.account) }); err != nil {
 			return err
 		}

@@ -119,6 +119,10 @@ func (c *courier) admitNotice(ctx context.Context) (d store.Delivery, err error)
 
 // address adds an output's relations and mention to one of its events. Only the first of its events is a reply.
 func (c *courier) address(d store.Delivery, content *event.MessageEventContent, first bool) (*event.MessageEventContent, error) {
+	d, err := c.withoutFormerEvents(d)
+	if err != nil {
+		return nil, err
+	}
 	reply := first && d.ReplyTo != ""
 	if reply && c.room.LastEvent == d.ReplyTo {
 		direct, err := c.store.Direct(c.room.Key)

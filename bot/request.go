@@ -48,7 +48,7 @@ func (in *intake) hear(evt *event.Event, catchUp bool) error {
 	}
 	readable := content.MsgType == event.MsgText || content.MsgType == event.MsgEmote
 	name, args, isCommand := parseCommand(m.Text)
-	rights := in.harness.Rights(m.Sender)
+	rights := in.tx.Options.Rights(m.Sender)
 	switch {
 	case !addressed && (rights == record.Stranger || !readable || !isCommand || !in.harness.HasCommand(name)):
 		return nil
@@ -64,6 +64,7 @@ func (in *intake) hear(evt *event.Event, catchUp bool) error {
 	case !readable:
 		return in.tell(m, record.Remark, "", "I cannot read this kind of message, only text.")
 	case isCommand:
+		m.Pills = pillsIn(content.FormattedBody, own.id)
 		return in.tx.Command(m, name, args)
 	}
 	return in.tx.Receive(m)

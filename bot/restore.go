@@ -29,7 +29,7 @@ func (s *session) startOver(ctx context.Context, began time.Time) error {
 	if s.options.needsNewLogin(s.account) {
 		return errRestoredToken
 	}
-	if err := s.connect(s.account.Token); err != nil {
+	if err := s.connect(grant{access: s.account.Token, refresh: s.account.Refresh}); err != nil {
 		return err
 	}
 	if _, err := s.client.Logout(ctx); err != nil && !loggedOut(err) {

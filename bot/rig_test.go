@@ -57,8 +57,12 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
+	return newRigOn(t, bottest.Shared(t))
+}
+
+func newRigOn(t *testing.T, server *bottest.Server) *rig {
 	r := &rig{
-		T: t, ann: bottest.NewPerson(t, "ann"), account: bottest.NewAccount(t, "bot"), proxy: bottest.NewProxy(t),
+		T: t, ann: server.NewPerson(t, "ann"), account: server.NewAccount(t, "bot"), proxy: server.NewProxy(t),
 		dir: t.TempDir(), keyPatience: time.Hour, stop: func() {},
 	}
 	r.options = bot.Options{
@@ -129,6 +133,7 @@ func (r *rig) launch() {
 	r.harness = harness.New(r.store, options)
 	r.bot = bot.New(r.harness, r.options)
 	r.bot.SetKeyPatience(r.keyPatience)
+	r.bot.ReportEveryOutage()
 
 	ctx, cancel := context.WithCancel(zerolog.New(r).WithContext(context.Background()))
 	var running sync.WaitGroup

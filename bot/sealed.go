@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
 
 	"steward/store"
 	"steward/store/record"
@@ -31,17 +32,24 @@ func (s *session) decrypt(ctx context.Context, evt *event.Event) *event.Event {
 }
 
 // unseal tries the stored messages again if keys may have come. Otherwise it gives up those that have waited too long.
-// It never does both, because more keys may be in the next sync.
-func (s *session) unseal(ctx context.Context, newKeys bool) ([]unsealed, error) {
+// It never does both, because more keys may be in the next sync. When the bot has been away, the wait begins afresh
+// and the keys are asked for again.
+func (s *session) unseal(ctx context.Context, away, newKeys bool) ([]unsealed, error) {
 	until := time.Now()
+	if away {
+		s.backAt, newKeys = until, true
+	}
 	if !newKeys {
-		until = until.Add(-s.keyPatience)
+		if until = until.Add(-s.keyPatience); until.Before(s.backAt) {
+			return nil, nil
+		}
 	}
 	rows, err := s.store.SealedEvents(until)
 	if err != nil {
 		return nil, err
 	}
 	var over []unsealed
+	asked := map[id.SessionID]bool{}
 	for _, row := range rows {
 		evt := new(event.Event)
 		if err := json.Unmarshal([]byte(row.JSON), evt); err != nil {
@@ -50,6 +58,9 @@ func (s *session) unseal(ctx context.Context, newKeys bool) ([]unsealed, error) 
 		parse(evt)
 		if evt = s.decrypt(ctx, evt); evt.Type != event.EventEncrypted || !newKeys {
 			over = append(over, unsealed{row, evt})
+		} else if key := evt.Content.AsEncrypted().SessionID; away && !asked[key] {
+			asked[key] = true
+			s.crypto.RequestKey(evt)
 		}
 	}
 	return over, nil
@@ -57,7 +68,7 @@ func (s *session) unseal(ctx context.Context, newKeys bool) ([]unsealed, error) 
 
 // seal stores a message that cannot be decrypted yet, if it may be a request.
 func (in *intake) seal(evt *event.Event) error {
-	if in.harness.Rights(record.UserID(evt.Sender)) == record.Stranger || evt.Content.AsEncrypted().SessionID == "" {
+	if in.tx.Options.Rights(record.UserID(evt.Sender)) == record.Stranger || evt.Content.AsEncrypted().SessionID == "" {
 		return nil // A redacted event has no session.
 	}
 	encoded, err := json.Marshal(&event.Event{
@@ -83,6 +94,7 @@ func (in *intake) endWait(u unsealed) (err error) {
 	if u.event.Type != event.EventEncrypted {
 		return in.hear(u.event, true)
 	}
+	in.health.recall(lostKey, "I gave up on a message whose encryption key never came")
 	direct, err := in.tx.Direct(u.Room)
 	if err != nil {
 		return err

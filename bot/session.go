@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -13,15 +14,18 @@ import (
 	"steward/store/record"
 )
 
-// session is the bot for as long as one access token and one device work.
+// session is the bot for as long as one login and one device work.
 type session struct {
 	*Bot
 	client  *mautrix.Client
+	tokens  *tokens
 	crypto  e2ee.Machine
 	account store.Account // as it was at the login
 
 	// inTouch is set while syncs succeed. Nothing is sent without it, since a room may have become encrypted meanwhile.
 	inTouch *exsync.Event
+	// backAt is when the sync last caught up. Keys can only be waited for since then.
+	backAt time.Time
 	// Outputs up to inherited are older than the session, so they may have been sent already.
 	inherited record.OutputID
 
@@ -30,8 +34,8 @@ type session struct {
 
 // serve logs in and works until ctx ends or the login stops working.
 func (b *Bot) serve(ctx context.Context, began time.Time) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
 	s, err := b.login(ctx, began)
 	if err != nil {
 		return err
@@ -41,14 +45,19 @@ func (b *Bot) serve(ctx context.Context, began time.Time) error {
 	}
 	s.inTouch = exsync.NewEvent()
 	s.messages, s.notices = newLanes(ctx, s.sendMessages), newLanes(ctx, s.sendNotices)
-	s.typing, s.joins = newLanes(ctx, s.showTyping), newLanes(ctx, s.acceptInvite)
+	s.typing, s.joins = newLanes(ctx, s.showTyping), newLanes(ctx, s.enter)
 
 	var background sync.WaitGroup
+	background.Go(func() {
+		if err := s.crossSign(ctx); err != nil {
+			cancel(err)
+		}
+	})
 	background.Go(func() { s.crypto.Run(ctx) })
 	background.Go(func() { s.joinHome(ctx) })
 	b.session.Store(s)
 	defer func() {
-		cancel()
+		cancel(nil)
 		b.session.Store(nil)
 		for _, l := range []*lanes{s.messages, s.notices, s.typing, s.joins} {
 			l.wait()
@@ -59,7 +68,8 @@ func (b *Bot) serve(ctx context.Context, began time.Time) error {
 		return err
 	}
 	b.log.Info().Str("user", string(s.account.User)).Str("device", s.account.Device).Msg("Logged in")
-	return s.sync(ctx)
+	err = s.sync(ctx)
+	return cmp.Or(context.Cause(ctx), err)
 }
 
 // resume takes up what was waiting before the session began.
@@ -68,12 +78,12 @@ func (s *session) resume() error {
 	if err != nil {
 		return err
 	}
-	invitations, err := s.store.Invitations()
+	doors, err := unentered(s.store.Reader)
 	if err != nil {
 		return err
 	}
 	s.messages.wake(unsent...)
-	s.joins.wake(invitations...)
+	s.joins.wake(doors...)
 	s.typing.wake(s.busy.all()...)
 	return nil
 }

@@ -20,7 +20,7 @@ const (
 	// Then the bot does without, since one broken room must not make it deaf to all.
 	maxStumbles = 8
 
-	stateTypes = `"m.room.member","m.room.encryption"`
+	stateTypes = `"m.room.member","m.room.encryption","m.room.create","m.room.tombstone"`
 	// timelineFilter and syncFilter are sent with each request, as a stored filter is one more thing that a server can lose.
 	timelineFilter = `{"limit":50,"types":["m.room.message","m.room.encrypted","m.sticker",` + stateTypes + `]}`
 	nothing        = `{"not_types":["*"]}`
@@ -113,11 +113,14 @@ func (s *session) syncOnce(ctx context.Context, at *position) error {
 	if err := s.commit(b); err != nil {
 		return err
 	}
+	s.heard(at.behind)
 	*at = position{since: response.NextBatch}
-	s.lastSync.Store(new(time.Now()))
 	s.inTouch.Set()
 	if response.OneTimeKeys != nil {
 		s.crypto.Replenish(ctx, response.OneTimeKeys.SignedCurve25519)
+	}
+	if err := s.tokens.renewEarly(ctx); err != nil && ctx.Err() == nil {
+		s.log.Warn().Err(err).Msg("Cannot renew the access token yet")
 	}
 	return nil
 }

@@ -127,6 +127,17 @@ func TestMalformedEventsSpoilNothing(t *testing.T) {
 	})
 }
 
+func TestStatusTellsOfAnOutage(t *testing.T) {
+	r := newRig(t)
+	r.start()
+	room := r.room(bottest.Plain)
+	assert.NotContains(t, r.order(room, "!status"), "back in touch")
+	r.proxy.Next(isSync, badGateway)
+	r.ask(room, "1")
+	r.ask(room, "2")
+	assert.Contains(t, r.order(room, "!status"), "back in touch with the homeserver after")
+}
+
 func TestASyncWithoutNewsWritesNothing(t *testing.T) {
 	r := newRig(t)
 	r.proxy.Next(isSync, nil, bottest.Refuse(http.StatusOK, `{"next_batch":"idle"}`), bottest.Hold(nil))

@@ -56,7 +56,7 @@ func NewVisit(ctx context.Context, options Options, db *store.ReadOnly) (*Visit,
 func (v *Visit) login(ctx context.Context) (err error) {
 	s := v.s
 	if s.options.Password == "" {
-		device, err := s.identify(ctx, s.options.AccessToken)
+		device, err := s.identify(ctx, grant{access: s.options.AccessToken})
 		if err != nil {
 			return tokenError(err)
 		}
@@ -64,7 +64,7 @@ func (v *Visit) login(ctx context.Context) (err error) {
 		return nil
 	}
 	if s.account.Token != "" && !s.account.Restored() {
-		device, err := s.identify(ctx, s.account.Token)
+		device, err := s.identify(ctx, grant{access: s.account.Token}) // Only the bot may renew it.
 		if !loggedOut(err) {
 			s.client.DeviceID = device
 			return err

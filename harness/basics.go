@@ -18,6 +18,7 @@ func basics() Feature {
 		{Name: "new", Usage: "[all]", Summary: "start this conversation afresh", Rights: record.User, Run: startAfresh},
 		{Name: "mode", Usage: "[queue|steer|interrupt]", Summary: "what your next message does while I work on your last", Rights: record.User, Run: mode},
 		{Name: "home", Usage: "[off]", Summary: "make this the room for reports and the heartbeat", Rights: record.Admin, Run: chooseHome},
+		{Name: "allow", Usage: "[[remove] WHO]", Summary: "list, add or remove those who may talk to me", Rights: record.Admin, Run: allow},
 		{Name: "pause", Summary: "hold all background work", Rights: record.Admin, Run: pause(true)},
 		{Name: "resume", Summary: "let it go on", Rights: record.Admin, Run: pause(false)},
 		{Name: "denials", Usage: "[all]", Summary: "show the tool calls that the guard has denied", Rights: record.Admin, Run: denials},

@@ -18,7 +18,7 @@ type Feature struct {
 	// Attach is given the harness before the feature is used, and again by Reconfigure.
 	// It is for slow work that must read rows before it begins.
 	Attach func(*Harness)
-	// Configure runs at the start, after Reconfigure and when the home room changes, to bring the feature's timers in line with its settings.
+	// Configure runs at the start, after Reconfigure and !allow, and when the home room changes, to bring the feature's timers in line with its settings.
 	Configure func(*Tx) error
 
 	// These hooks are called for the work of every feature, in the transaction that it happens in.
@@ -28,7 +28,10 @@ type Feature struct {
 	Held    Hook[record.Task] // a call of a task has begun to wait for an approval
 	Idle    Hook[record.Task] // a task that was not stopped has no work, worker or wait left
 	Stopped Hook[record.Task] // a task has been stopped, and its turns and inputs have been cancelled
-	Spent   Hook[Spending]    // a model call has returned or been abandoned
+
+	// Vacated is called when nobody reads a room any more, once its tasks have been stopped.
+	Vacated Hook[record.RoomKey]
+	Spent   Hook[Spending] // a model call has returned or been abandoned
 
 	// Admit may refuse a person's request before it is accepted, and then tells them why.
 	Admit func(*Tx, record.Origin) (bool, error)

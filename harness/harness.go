@@ -4,6 +4,7 @@ package harness
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -29,6 +30,7 @@ type Harness struct {
 	store    *store.Store
 	options  atomic.Pointer[Options]
 	registry atomic.Pointer[registry]
+	added    []Feature
 	listener Listener
 
 	started   chan struct{} // closed once Run has dealt with what the last run left
@@ -49,13 +51,22 @@ func New(s *store.Store, options Options, features ...Feature) *Harness {
 	return h
 }
 
+// Add gives the harness a feature of something that is made from it, as the bot is. Reconfigure keeps that feature.
+// Call it before Run.
+func (h *Harness) Add(f Feature) {
+	if h.added = append(h.added, f); f.Attach != nil {
+		f.Attach(h)
+	}
+	h.registry.Store(new(newRegistry(append(h.features().all, f))))
+}
+
 func (h *Harness) install(features []Feature) {
 	for _, f := range features {
 		if f.Attach != nil {
 			f.Attach(h)
 		}
 	}
-	h.registry.Store(new(newRegistry(append([]Feature{basics(), approvals()}, features...))))
+	h.registry.Store(new(newRegistry(slices.Concat([]Feature{basics(), approvals()}, features, h.added))))
 }
 
 func (h *Harness) features() *registry { return h.registry.Load() }
@@ -72,7 +83,7 @@ func (h *Harness) Run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	h.startedAt, h.work = time.Now(), newWork(ctx)
-	err := h.update(func(tx *Tx) error { return h.takeUp(tx, core.Restarted{}) })
+	err := h.update(func(tx *Tx) error { return h.takeUp(tx, *tx.Options, core.Restarted{}) })
 	close(h.started)
 	if err == nil {
 		h.serveTimers(ctx)
@@ -87,8 +98,11 @@ func (h *Harness) Run(ctx context.Context) error {
 	return err
 }
 
-// takeUp has all work go on under the present options.
-func (h *Harness) takeUp(tx *Tx, event core.Event) error {
+// takeUp has all work go on under these options.
+func (h *Harness) takeUp(tx *Tx, options Options, event core.Event) error {
+	if err := tx.adopt(options); err != nil {
+		return err
+	}
 	if err := tx.decideAll(event); err != nil {
 		return err
 	}
@@ -133,8 +147,7 @@ func (h *Harness) Reconfigure(options Options, features ...Feature) error {
 	if len(features) > 0 {
 		h.install(features)
 	}
-	h.options.Store(&options)
-	return h.Update(func(tx *Tx) error { return h.takeUp(tx, nil) })
+	return h.Update(func(tx *Tx) error { return h.takeUp(tx, options, nil) })
 }
 
 // Options returns the options as they are now. Do not change them.

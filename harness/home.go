@@ -8,13 +8,21 @@ import (
 	"steward/store/record"
 )
 
-// Home returns the room for work that nobody asked for, or zero. A configured room that is out of reach has no stand-in.
+// Home returns the room for work that nobody asked for, or zero. A configured room that is out of reach has no stand-in,
+// and neither has one that is deserted.
 func (tx *Tx) Home() (record.RoomKey, error) {
 	settings, err := tx.Settings()
-	if tx.Options.HomeRoom != "" {
-		return settings.HomeRoom, err
+	if err != nil {
+		return 0, err
 	}
-	return cmp.Or(settings.HomeRoom, settings.ChosenHome), err
+	home := settings.HomeRoom
+	if tx.Options.HomeRoom == "" {
+		home = cmp.Or(home, settings.ChosenHome)
+	}
+	if deserted, err := tx.Deserted(home); err != nil || deserted {
+		return 0, err
+	}
+	return home, nil
 }
 
 // SetHomeRoom says which room the configured home room is. Zero means that there is none.
@@ -23,11 +31,16 @@ func (tx *Tx) SetHomeRoom(room record.RoomKey) error {
 }
 
 func (tx *Tx) moveHome(change func(*store.Settings)) error {
+	return tx.WatchHome(func() error { return tx.ChangeSettings(change) })
+}
+
+// WatchHome makes a change, and tells the features if Home is another afterwards.
+func (tx *Tx) WatchHome(change func() error) error {
 	before, err := tx.Home()
 	if err != nil {
 		return err
 	}
-	if err := tx.ChangeSettings(change); err != nil {
+	if err := change(); err != nil {
 		return err
 	}
 	if after, err := tx.Home(); err != nil || after == before {

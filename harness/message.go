@@ -15,7 +15,8 @@ type Message struct {
 	Address record.Address
 	Event   record.EventID
 	Text    string
-	Images  [][]byte // whole files
+	Images  [][]byte        // whole files
+	Pills   []record.UserID // those whom a command names with a link, which Text shows only by a display name
 	// Thread picks the conversation. It is the root of a thread on a person's message, and is empty in the room
 	// itself and in a thread on the bot's own message.
 	Thread record.EventID

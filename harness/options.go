@@ -23,6 +23,8 @@ type Options struct {
 	Users       []string // an id, or "*:server" for everyone on that server
 	UserTools   []string // the names of the Listed tools that users are offered
 	Secrets     *secret.Masker
+
+	allowed []string // more Users, from !allow
 }
 
 // CheckModel says what is wrong with a name that someone has given for a model. An empty one means the default.
@@ -38,7 +40,7 @@ func (o *Options) Rights(user record.UserID) record.Rights {
 	switch {
 	case slices.Contains(o.Admins, user):
 		return record.Admin
-	case Among(o.Users, user):
+	case Among(o.Users, user), Among(o.allowed, user):
 		return record.User
 	}
 	return record.Stranger
@@ -46,6 +48,5 @@ func (o *Options) Rights(user record.UserID) record.Rights {
 
 // Among reports whether a list of people has this one. An entry is an id, or "*:server" for everyone on that server.
 func Among(people []string, user record.UserID) bool {
-	_, server, _ := strings.Cut(string(user), ":")
-	return slices.Contains(people, string(user)) || slices.Contains(people, "*:"+server)
+	return slices.Contains(people, string(user)) || slices.Contains(people, serverOf(string(user)))
 }

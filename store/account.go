@@ -8,27 +8,33 @@ import (
 
 // Account is the Matrix account that the data folder belongs to.
 type Account struct {
-	User   record.UserID
-	Device string
-	Token  string    // the access token
-	Origin string    // random, so that output ids are unique across data folders; empty in a backup
-	Began  time.Time // the first start
-	Since  string    // the sync token; empty before the first batch
+	User    record.UserID
+	Device  string
+	Token   string    // the access token
+	Refresh string    // the token that renews it; empty for none
+	Origin  string    // random, so that output ids are unique across data folders; empty in a backup
+	Began   time.Time // the first start
+	Since   string    // the sync token; empty before the first batch
 }
 
 func accountColumns(a *Account) []any {
-	return []any{&a.User, &a.Device, &a.Token, &a.Origin, micros{&a.Began}, &a.Since}
+	return []any{&a.User, &a.Device, &a.Token, &a.Refresh, &a.Origin, micros{&a.Began}, &a.Since}
 }
 
 // Account returns the account, or ErrNotFound before the first login.
 func (r Reader) Account() (Account, error) {
-	return one(r, accountColumns, `SELECT user_id, device, token, origin, began, since FROM account`)
+	return one(r, accountColumns, `SELECT user_id, device, token, refresh, origin, began, since FROM account`)
 }
 
 // PutAccount stores the account.
 func (tx *Tx) PutAccount(a Account) error {
-	return tx.exec(`REPLACE INTO account (only, user_id, device, token, origin, began, since) VALUES (1, ?, ?, ?, ?, ?, ?)`,
+	return tx.exec(`REPLACE INTO account (only, user_id, device, token, refresh, origin, began, since) VALUES (1, ?, ?, ?, ?, ?, ?, ?)`,
 		accountColumns(&a)...)
+}
+
+// SetTokens stores a renewed login.
+func (tx *Tx) SetTokens(access, refresh string) error {
+	return tx.exec(`UPDATE account SET token = ?, refresh = ?`, access, refresh)
 }
 
 // SetSince stores the sync token.

@@ -48,6 +48,11 @@ func (tx *Tx) DeleteSealedEvent(id int64) error {
 	return tx.exec(`DELETE FROM sealed_events WHERE id = ?`, id)
 }
 
+// DeleteSealedEvents forgets all that wait in a room.
+func (tx *Tx) DeleteSealedEvents(room record.RoomKey) error {
+	return tx.exec(`DELETE FROM sealed_events WHERE room = ?`, room)
+}
+
 // Pace is how fast someone has been talking with the bot in a room. Its times are the server's.
 type Pace struct {
 	AskedAt    time.Time

@@ -28,20 +28,29 @@ type Room struct {
 	Rekey      bool           // the members have changed since the bot's room key was made
 	LastEvent  record.EventID // the newest message
 	SpokeAt    time.Time      // the server's time of the bot's newest message
+
+	Predecessor record.RoomID  // as its creation claims
+	Successor   record.RoomID  // as its tombstone claims
+	Upgrader    record.UserID  // who sent that
+	MovedTo     record.RoomKey // after an upgrade, the key that this room had; the bot no longer listens here
 }
 
-const selectRoom = `SELECT key, id, membership, inviter, own_name, encryption, rekey, last_event, spoke_at FROM rooms `
+const selectRoom = `SELECT key, id, membership, inviter, own_name, encryption, rekey, last_event, spoke_at,
+	predecessor, successor, upgrader, moved_to FROM rooms `
 
 func roomColumns(r *Room) []any {
-	return []any{&r.Key, &r.ID, &r.Membership, &r.Inviter, &r.OwnName, &r.Encryption, &r.Rekey, &r.LastEvent, micros{&r.SpokeAt}}
+	return []any{
+		&r.Key, &r.ID, &r.Membership, &r.Inviter, &r.OwnName, &r.Encryption, &r.Rekey, &r.LastEvent, micros{&r.SpokeAt},
+		&r.Predecessor, &r.Successor, &r.Upgrader, &r.MovedTo,
+	}
 }
 
-// RoomKey returns our key for a room, making one if the room is new.
+// RoomKey returns our key for a room, making one if the room is new. An upgraded room's id gives its successor's key.
 func (tx *Tx) RoomKey(id record.RoomID) (record.RoomKey, error) {
 	if err := tx.exec(`INSERT INTO rooms (id) VALUES (?) ON CONFLICT DO NOTHING`, id); err != nil {
 		return 0, err
 	}
-	return one(tx.Reader, itself[record.RoomKey], `SELECT key FROM rooms WHERE id = ?`, id)
+	return one(tx.Reader, itself[record.RoomKey], `SELECT iif(moved_to, moved_to, key) FROM rooms WHERE id = ?`, id)
 }
 
 // RoomID returns the Matrix id of a room.
@@ -62,7 +71,7 @@ func (r Reader) RoomByID(id record.RoomID) (Room, error) {
 // UpdateRoom stores a room that was read in this transaction.
 func (tx *Tx) UpdateRoom(room Room) error {
 	return tx.exec(`UPDATE rooms SET id = ?2, membership = ?3, inviter = ?4, own_name = ?5, encryption = ?6, rekey = ?7,
-		last_event = ?8, spoke_at = ?9 WHERE key = ?1`, roomColumns(&room)...)
+		last_event = ?8, spoke_at = ?9, predecessor = ?10, successor = ?11, upgrader = ?12, moved_to = ?13 WHERE key = ?1`, roomColumns(&room)...)
 }
 
 // Invitations returns the rooms that the bot is invited to.

@@ -83,6 +83,9 @@ func (s *Store) Close() error {
 	return errors.Join(s.writer.close(), s.db.Close(), s.lock.Close())
 }
 
+// Dir is the data folder.
+func (s *Store) Dir() string { return filepath.Dir(s.lock.Path()) }
+
 // DB is the database itself, for the encryption library, which keeps its own tables in it.
 func (s *Store) DB() *sql.DB { return s.db }
 

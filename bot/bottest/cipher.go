@@ -27,13 +27,15 @@ func newCipher(ctx context.Context, api *mautrix.Client, syncer *mautrix.Default
 	return &cipher{machine}, machine.ShareKeys(ctx, 0)
 }
 
+// learnDevices ends the sessions of rooms in which anyone's devices have changed.
+func (c *cipher) learnDevices(ctx context.Context, users []id.UserID) error {
+	_, err := c.machine.FetchKeys(ctx, users, true)
+	return err
+}
+
 func (c *cipher) encrypt(ctx context.Context, room id.RoomID, kind event.Type, content any) (*event.EncryptedEventContent, error) {
 	members, err := c.machine.Client.StateStore.GetRoomJoinedOrInvitedMembers(ctx, room)
 	if err != nil {
-		return nil, err
-	}
-	// Sync tells only of joined members' new devices. Fetching ends the session if anyone's have changed.
-	if _, err := c.machine.FetchKeys(ctx, members, true); err != nil {
 		return nil, err
 	}
 	encrypted, err := c.machine.EncryptMegolmEvent(ctx, room, kind, content)

@@ -23,6 +23,8 @@ func newCipher(context.Context, *mautrix.Client, *mautrix.DefaultSyncer) (*ciphe
 	return &cipher{}, nil
 }
 
+func (*cipher) learnDevices(context.Context, []id.UserID) error { return nil }
+
 func (*cipher) encrypt(context.Context, id.RoomID, event.Type, any) (*event.EncryptedEventContent, error) {
 	return nil, errNoCipher
 }

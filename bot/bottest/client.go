@@ -88,6 +88,27 @@ func (c *Client) Send(ctx context.Context, room id.RoomID, kind event.Type, cont
 	if err := c.catchUp(ctx); err != nil {
 		return "", err
 	}
+	if err := c.learnDevices(ctx, room); err != nil {
+		return "", err
+	}
+	return c.send(ctx, room, kind, content)
+}
+
+// learnDevices asks for the devices of an encrypted room's members, since sync tells only of joined members' new ones.
+func (c *Client) learnDevices(ctx context.Context, room id.RoomID) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if encrypted, err := c.API.StateStore.IsEncrypted(ctx, room); err != nil || !encrypted {
+		return err
+	}
+	members, err := c.API.StateStore.GetRoomJoinedOrInvitedMembers(ctx, room)
+	if err != nil {
+		return err
+	}
+	return c.cipher.learnDevices(ctx, members)
+}
+
+func (c *Client) send(ctx context.Context, room id.RoomID, kind event.Type, content any) (id.EventID, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	encrypted, err := c.API.StateStore.IsEncrypted(ctx, room)

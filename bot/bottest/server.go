@@ -48,6 +48,8 @@ type Server struct {
 type Options struct {
 	// RateLimited keeps Synapse's default rate limits, except the one on registration.
 	RateLimited bool
+	// TokenLifetime is how long an access token lasts if it comes with a refresh token. Zero means 5 minutes.
+	TokenLifetime time.Duration
 }
 
 // Open returns the server at HOMESERVER_URL or, if that is not set, starts one.

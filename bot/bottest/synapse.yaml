@@ -15,6 +15,7 @@ presence: {enabled: false}
 enable_registration: true
 enable_registration_without_verification: true
 bcrypt_rounds: 4
+{{with .TokenLifetime}}refreshable_access_token_lifetime: {{.Milliseconds}}{{end}}
 rc_registration: &unlimited {per_second: 100000, burst_count: 100000}
 {{if not .RateLimited}}
 rc_message: *unlimited

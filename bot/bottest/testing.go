@@ -3,6 +3,7 @@ package bottest
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"slices"
 	"testing"
@@ -47,7 +48,13 @@ func Shared(t testing.TB) *Server {
 // NewAccount registers a fresh account on the shared homeserver.
 func NewAccount(t testing.TB, name string) Account {
 	t.Helper()
-	account, err := Shared(t).Register(Context(t), name)
+	return Shared(t).NewAccount(t, name)
+}
+
+// NewAccount registers a fresh account on this homeserver.
+func (s *Server) NewAccount(t testing.TB, name string) Account {
+	t.Helper()
+	account, err := s.Register(Context(t), name)
 	require.NoError(t, err)
 	return account
 }
@@ -55,7 +62,13 @@ func NewAccount(t testing.TB, name string) Account {
 // NewProxy starts a proxy to the shared homeserver, for as long as the test runs.
 func NewProxy(t testing.TB) *Proxy {
 	t.Helper()
-	proxy, err := StartProxy(Shared(t).URL)
+	return Shared(t).NewProxy(t)
+}
+
+// NewProxy starts a proxy to this homeserver, for as long as the test runs.
+func (s *Server) NewProxy(t testing.TB) *Proxy {
+	t.Helper()
+	proxy, err := StartProxy(s.URL)
 	require.NoError(t, err)
 	t.Cleanup(proxy.Close)
 	return proxy
@@ -76,9 +89,7 @@ func NewPerson(t testing.TB, name string) *Person {
 // NewPerson makes a person with a fresh account on this homeserver.
 func (s *Server) NewPerson(t testing.TB, name string) *Person {
 	t.Helper()
-	account, err := s.Register(Context(t), name)
-	require.NoError(t, err)
-	client, err := Connect(Context(t), account)
+	client, err := Connect(Context(t), s.NewAccount(t, name))
 	require.NoError(t, err)
 	return &Person{client, t}
 }
@@ -110,6 +121,26 @@ func (p *Person) Leave(room id.RoomID) {
 	p.t.Helper()
 	_, err := p.API.LeaveRoom(Context(p.t), room)
 	require.NoError(p.t, err)
+}
+
+// Upgrade replaces a room with one of that version, and invites nobody to it.
+func (p *Person) Upgrade(room id.RoomID, version id.RoomVersion) id.RoomID {
+	p.t.Helper()
+	var upgraded event.TombstoneEventContent
+	_, err := p.API.MakeRequest(Context(p.t), http.MethodPost, p.API.BuildClientURL("v3", "rooms", room, "upgrade"),
+		map[string]id.RoomVersion{"new_version": version}, &upgraded)
+	require.NoError(p.t, err)
+	return upgraded.ReplacementRoom
+}
+
+// SayAll sends many text messages in order. It is quicker than Say, since only the first looks for new members and devices.
+func (p *Person) SayAll(room id.RoomID, texts []string) {
+	p.t.Helper()
+	p.Say(room, texts[0])
+	for _, text := range texts[1:] {
+		_, err := p.send(Context(p.t), room, event.EventMessage, &event.MessageEventContent{MsgType: event.MsgText, Body: text})
+		require.NoError(p.t, err)
+	}
 }
 
 // Say sends a text message.

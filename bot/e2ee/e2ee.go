@@ -20,11 +20,36 @@ var (
 	ErrStale = errors.New("cannot store encryption keys")
 )
 
+// Obstacle is a reason why the device cannot be cross-signed, which trying again does not remove.
+type Obstacle string
+
+func (o Obstacle) Error() string { return string(o) }
+
+// The obstacles.
+const (
+	ErrNoRecoveryKey     Obstacle = "the account has a recovery key already; set recovery_key to it"
+	ErrWrongRecoveryKey  Obstacle = "the recovery key in the data folder is not the account's; set recovery_key to the present one"
+	ErrIdentityNotStored Obstacle = "the account has an identity that no recovery key opens; set up recovery in another client, then set recovery_key"
+	ErrNeedsPassword     Obstacle = "the homeserver wants the account's password for that; set password, or set up recovery in another client and set recovery_key"
+)
+
+// Recovery is what cross-signing needs.
+type Recovery struct {
+	Key      string // the account's recovery key, if it is known
+	Password string // the account's, for a server that asks
+	// Keep stores a new recovery key durably. Nothing is published unless it succeeds.
+	Keep func(key string) error
+}
+
 // Machine holds a device's keys. Its methods use the network and the database, so none belongs in a transaction.
-// Encrypt may be called from any goroutine; the others, Run aside, from one.
+// Encrypt may be called from any goroutine; the others, Run and CrossSign aside, from one.
 type Machine interface {
 	// Run exchanges key requests and mends broken channels to other devices, until ctx ends.
 	Run(ctx context.Context)
+	// Signed reports whether the device was cross-signed when it was opened.
+	Signed() bool
+	// CrossSign signs the device with the account's identity, which it makes if there is none. It never replaces one.
+	CrossSign(ctx context.Context, recovery Recovery) error
 	// Receive stores the keys in a sync's to-device events: all or, with ErrStale, none. A replay is harmless.
 	Receive(ctx context.Context, events []*event.Event) error
 	// Refresh learns the devices of those whose devices have changed.

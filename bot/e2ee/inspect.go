@@ -33,7 +33,8 @@ func Inspect(ctx context.Context, client *mautrix.Client, db *store.ReadOnly) (p
 			}
 		}
 	}
-	return own.Shared, compare(ctx, client, own)
+	_, err = compare(ctx, client, own)
+	return own.Shared, err
 }
 
 func keyStore(db *sql.DB, client *mautrix.Client) (*crypto.SQLCryptoStore, error) {
@@ -45,14 +46,10 @@ func keyStore(db *sql.DB, client *mautrix.Client) (*crypto.SQLCryptoStore, error
 }
 
 // compare fails unless the server has this identity for the client's device, or has none and was never given one.
-func compare(ctx context.Context, client *mautrix.Client, own *crypto.OlmAccount) error {
-	found, err := client.QueryKeys(ctx, &mautrix.ReqQueryKeys{DeviceKeys: mautrix.DeviceKeysRequest{client.UserID: {client.DeviceID}}})
-	if err != nil {
-		return fmt.Errorf("look up the device's keys: %w", err)
+func compare(ctx context.Context, client *mautrix.Client, own *crypto.OlmAccount) (identity, error) {
+	published, err := lookUp(ctx, client)
+	if err == nil && published.device != own.SigningKey() && (published.device != "" || own.Shared) {
+		err = ErrKeysMismatch
 	}
-	published := found.DeviceKeys[client.UserID][client.DeviceID].Keys.GetEd25519(client.DeviceID)
-	if published != own.SigningKey() && (published != "" || own.Shared) {
-		return ErrKeysMismatch
-	}
-	return nil
+	return published, err
 }

@@ -35,6 +35,7 @@ type machine struct {
 	store  *store.Store
 	chores chan func(context.Context)
 	rooms  *exsync.KeyedMutex[record.RoomKey]
+	signed bool
 
 	// The library writes to the database while it holds its Olm lock, and Receive takes that lock inside a transaction.
 	// So Receive holds channels alone, and all others who use Olm channels share it.
@@ -74,7 +75,8 @@ func Open(ctx context.Context, client *mautrix.Client, s *store.Store, log zerol
 // publish makes sure that the server has this device's identity and no other.
 func (m *machine) publish(ctx context.Context) error {
 	own := m.olm.GetAccount()
-	if err := compare(ctx, m.olm.Client, own); err != nil || own.Shared {
+	published, err := compare(ctx, m.olm.Client, own)
+	if m.signed = published.signed; err != nil || own.Shared {
 		return err
 	}
 	// The server may have the keys of an upload that was cut short. More would push those out of the account.

@@ -22,6 +22,9 @@ func Inspect(context.Context, *mautrix.Client, *store.ReadOnly) (bool, error) {
 	return false, CheckBuild()
 }
 
+// IsRecoveryKey accepts nothing in this build.
+func IsRecoveryKey(string) bool { return false }
+
 // Open always fails in this build.
 func Open(context.Context, *mautrix.Client, *store.Store, zerolog.Logger) (Machine, error) {
 	return nil, CheckBuild()

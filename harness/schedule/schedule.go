@@ -3,6 +3,7 @@ package schedule
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -44,6 +45,7 @@ func New() harness.Feature {
 		End:       reportFailedRun,
 		Idle:      onLoop(rest),
 		Stopped:   onLoop(endWithRun),
+		Vacated:   discardAll,
 		Status:    status,
 	}
 }
@@ -182,6 +184,16 @@ func discard(tx *harness.Tx, s store.Schedule) error {
 		return err
 	}
 	return tx.SetTimer(scheduleKind, s.ID, time.Time{})
+}
+
+func discardAll(tx *harness.Tx, room record.RoomKey) error {
+	schedules, err := tx.Schedules(store.ScheduleFilter{Room: room, Everyone: true}, math.MaxInt)
+	for _, s := range schedules {
+		if err := discard(tx, s); err != nil {
+			return err
+		}
+	}
+	return err
 }
 
 // followTimezone moves the runs that go by the local clock to a new timezone. One that is overdue stays so.

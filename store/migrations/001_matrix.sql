@@ -5,6 +5,7 @@ CREATE TABLE account (
     user_id TEXT NOT NULL,
     device  TEXT NOT NULL,
     token   TEXT NOT NULL,
+    refresh TEXT NOT NULL,
     origin  TEXT NOT NULL,
     began   INTEGER NOT NULL,
     since   TEXT NOT NULL
@@ -19,8 +20,23 @@ CREATE TABLE rooms (
     encryption TEXT NOT NULL DEFAULT '',
     rekey      INTEGER NOT NULL DEFAULT 0,
     last_event TEXT NOT NULL DEFAULT '',
-    spoke_at   INTEGER NOT NULL DEFAULT 0
+    spoke_at   INTEGER NOT NULL DEFAULT 0,
+    -- The rest is for upgrades.
+    predecessor TEXT NOT NULL DEFAULT '',
+    successor   TEXT NOT NULL DEFAULT '',
+    upgrader    TEXT NOT NULL DEFAULT '',
+    moved_to    INTEGER NOT NULL DEFAULT 0
 ) STRICT;
+
+-- The messages of the rooms that a room has replaced.
+CREATE TABLE former_events (
+    room INTEGER NOT NULL REFERENCES rooms,
+    id   TEXT NOT NULL,
+    PRIMARY KEY (room, id)
+) STRICT, WITHOUT ROWID;
+
+-- The users that admins have added: ids, and *:server.
+CREATE TABLE allowed (who TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 
 -- Those who have joined or are invited, the bot aside.
 CREATE TABLE members (

@@ -62,3 +62,20 @@ END;
 CREATE TRIGGER entry_deleted BEFORE DELETE ON entries BEGIN
     DELETE FROM entry_words WHERE docid = old.id;
 END;
+
+-- An upgrade can give one room's notes and conversations to another, and their words must change shelves with them.
+CREATE TRIGGER note_moving BEFORE UPDATE OF room ON notes BEGIN
+    DELETE FROM note_words WHERE docid = old.id;
+END;
+CREATE TRIGGER note_moved AFTER UPDATE OF room ON notes BEGIN
+    INSERT INTO note_words (docid, text, shelf) SELECT rowid, text, shelf FROM shelved_notes WHERE rowid = new.id;
+END;
+CREATE TRIGGER conversation_moving BEFORE UPDATE OF room ON conversations
+WHEN NOT EXISTS (SELECT 1 FROM conversations WHERE (room, thread, rights, scope, key) = (new.room, new.thread, new.rights, new.scope, new.key))
+BEGIN
+    DELETE FROM entry_words WHERE docid IN (SELECT id FROM entries WHERE conversation = old.id);
+END;
+CREATE TRIGGER conversation_moved AFTER UPDATE OF room ON conversations BEGIN
+    INSERT INTO entry_words (docid, text, shelf) SELECT rowid, text, shelf FROM shelved_entries
+        WHERE rowid IN (SELECT id FROM entries WHERE conversation = new.id);
+END;

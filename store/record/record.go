@@ -31,6 +31,14 @@ type (
 	EventID string
 )
 
+// Regular expressions for what people type.
+const (
+	// ServerPattern matches a server's name, with its port if it has one.
+	ServerPattern = `[\w.\[\]:-]+`
+	// PeoplePattern matches a user id, or *:server for everyone on a server.
+	PeoplePattern = `(@[^\s:*]+|\*):` + ServerPattern
+)
+
 // Address is where something came from and where its output goes.
 type Address struct {
 	Room   RoomKey

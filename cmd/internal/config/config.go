@@ -32,6 +32,7 @@ type Config struct {
 	UserID      record.UserID `yaml:"user_id" form:"user" required:"\"@steward:example.org\""`
 	Password    string        `yaml:"password" form:"password"` // exactly one of Password and AccessToken is set
 	AccessToken string        `yaml:"access_token" form:"token"`
+	RecoveryKey string        `yaml:"recovery_key" form:"password"`
 
 	Admins    []record.UserID `yaml:"admins" form:"user" required:"[\"@ann:example.org\"]"`
 	Users     []string        `yaml:"users" form:"people"` // user ids, and *:server for all of a server's

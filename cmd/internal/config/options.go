@@ -29,7 +29,7 @@ func (c *Config) Masker() *secret.Masker { return secret.New(c.secrets...) }
 func (c *Config) BotOptions() bot.Options {
 	return bot.Options{
 		Homeserver: c.Homeserver, UserID: c.UserID, Password: c.Password, AccessToken: c.AccessToken,
-		HomeRoom: c.HomeRoom, NoticeEvery: c.NoticeEvery,
+		RecoveryKey: c.RecoveryKey, HomeRoom: c.HomeRoom, NoticeEvery: c.NoticeEvery,
 	}
 }
 

@@ -19,6 +19,7 @@ import (
 
 	"steward/harness/night/gate"
 	"steward/harness/tool/web"
+	"steward/store/record"
 )
 
 // form is a kind of value.
@@ -46,7 +47,7 @@ var forms = map[string]form{
 	"url":             {clean: webURL},
 	"server":          {clean: serverURL},
 	"user":            {clean: id(`@[^\s:*]+:`+serverName, `a user id; write it in full, as in "@ann:example.org", and several as a list`)},
-	"people":          {clean: id(`(@[^\s:*]+|\*):`+serverName, `a user id or a server; write "@ann:example.org" or "*:example.org", and several as a list`)},
+	"people":          {clean: id(record.PeoplePattern, `a user id or a server; write "@ann:example.org" or "*:example.org", and several as a list`)},
 	"room":            {clean: id(`!\S+|#[^\s:]+:`+serverName, `a room; write an alias, as in "#ops:example.org", or an id, as in "!abc:example.org"`)},
 	"repository":      {clean: id(`[\w.-]+/[\w.-]+`, "a repository; write its owner and name alone, as in owner/name")},
 	"command":         {clean: password, exact: true},
@@ -59,7 +60,7 @@ var forms = map[string]form{
 	"interval or off": {clean: intervalOrOff},
 }
 
-const serverName = `[\w.\[\]:-]+`
+const serverName = record.ServerPattern
 
 // normalize checks a value against its key's tags, and returns its clean form.
 func (r *reader) normalize(value string, tag reflect.StructTag) (string, error) {
