@@ -41,6 +41,7 @@ type config struct {
 	Admins     []id.UserID    `yaml:"admins"`
 	HomeRoom   id.RoomID      `yaml:"home_room"`
 	Models     []*modelConfig `yaml:"models"`
+	Night      bool           `yaml:"night"` // left off, since what it makes would be deleted with the rest
 }
 
 // try runs the Steward binary with all that it needs, chats with it until the input or ctx ends, and leaves nothing behind.
