@@ -127,11 +127,13 @@ linters:
           deny:
             - {pkg: steward/bot, desc: the harness knows nothing of Matrix}
             - {pkg: steward/harness/api, desc: &feature "only cmd imports a feature"}
+            - {pkg: steward/harness/activity, desc: *feature}
             - {pkg: steward/harness/compact, desc: *feature}
             - {pkg: steward/harness/mcp, desc: *feature}
             - {pkg: steward/harness/memory, desc: *feature}
             - {pkg: steward/harness/night, desc: *feature}
             - {pkg: steward/harness/schedule, desc: *feature}
+            - {pkg: steward/harness/sendfile, desc: *feature}
             - {pkg: steward/harness/skill, desc: *feature}
             - {pkg: steward/harness/task, desc: *feature}
             - {pkg: steward/harness/wait, desc: *feature}

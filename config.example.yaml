@@ -37,6 +37,7 @@ timezone: UTC                      # such as Europe/Berlin
 busy_mode: queue                   # a second message to a busy bot: queue, steer or interrupt
 patience: 300ms                    # how long a message waits for a running tool, or off
 notice_every: 10s                  # the pace of notices, which leaves the rate limit to answers
+stream: false                      # show slow answers as they are written; for servers whose rate limit is lifted
 workers: 4                         # how many run at once
 log_level: info                    # trace, debug, info, warn or error
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"maunium.net/go/mautrix"
@@ -33,8 +34,17 @@ func (s *session) mark(d store.Delivery) string {
 	return fmt.Sprintf("%s-%d-%d", s.account.Origin, d.ID, d.Step)
 }
 
+// marked returns the output that an event of the bot's carries, or zero if it is none of this data folder's.
+func (s *session) marked(evt *event.Event) (output record.OutputID) {
+	mark, _ := evt.Content.Raw[markField].(string)
+	if numbers, ours := strings.CutPrefix(mark, s.account.Origin+"-"); ours {
+		_, _ = fmt.Sscanf(numbers, "%d-", &output) // It stays zero.
+	}
+	return output
+}
+
 // composer makes the content of a step's event. It is not called if an earlier attempt got through.
-type composer func(context.Context) (*event.MessageEventContent, error)
+type composer func(context.Context) (event.Relatable, error)
 
 // deliver makes one attempt at an output's next step, and commits the outcome if there is one: sent, or refused for good.
 func (c *courier) deliver(ctx context.Context, d store.Delivery, compose composer, done func(*store.Tx, record.EventID) error) error {
@@ -84,16 +94,20 @@ func (c *courier) sendOnce(ctx context.Context, mark string, compose composer) (
 		return "", err
 	}
 	kind, body := event.EventMessage, event.Content{Parsed: content, Raw: map[string]any{markField: mark}}
+	if _, reaction := content.(*event.ReactionEventContent); reaction {
+		kind = event.EventReaction
+	}
 	if room.Encryption != "" {
-		kind = event.EventEncrypted
-		if body.Parsed, err = c.crypto.Encrypt(ctx, room, content); err != nil {
+		if body.Parsed, err = c.crypto.Encrypt(ctx, room, kind, content); err != nil {
 			return "", err
 		}
+		kind = event.EventEncrypted
 	}
 	c.unsure = mark
 	sent, err := c.client.SendMessageEvent(ctx, id.RoomID(room.ID), kind, &body, mautrix.ReqSendEvent{TransactionID: mark})
-	if status(err) == http.StatusTooManyRequests {
+	if c.limited = status(err) == http.StatusTooManyRequests; c.limited {
 		c.unsure = earlier
+		c.noticeRate.AllowN(time.Now(), int(max(0, c.noticeRate.Tokens()))) // What the server allows next is for answers.
 	}
 	if err != nil {
 		return "", err

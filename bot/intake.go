@@ -19,8 +19,9 @@ type intake struct {
 	room store.Room // the one at hand
 
 	// What to do after the commit.
-	rejoin  bool             // there is a new invitation or tombstone
-	moved   []record.RoomKey // joined or left, so their output can be sent or ended
+	rejoin  bool              // there is a new invitation or tombstone
+	moved   []record.RoomKey  // joined or left, so their output can be sent or ended
+	asked   []harness.Message // to be marked as read
 	keyless map[id.SessionID]*event.Event
 }
 
@@ -40,6 +41,7 @@ func (s *session) commit(b *batch) error {
 		return err
 	}
 	s.messages.wake(in.moved...)
+	s.markRead(in.asked)
 	for _, evt := range in.keyless {
 		s.crypto.RequestKey(evt)
 	}
@@ -129,6 +131,11 @@ func (in *intake) follow(t timeline) error {
 			if err := in.applyState(evt); err != nil {
 				return err
 			}
+			continue
+		}
+		if reaction, err := in.watchTaps(evt, i >= t.history); err != nil {
+			return err
+		} else if reaction {
 			continue
 		}
 		news, err := in.see(evt)

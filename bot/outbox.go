@@ -11,6 +11,7 @@ import (
 	"maunium.net/go/mautrix/id"
 
 	"steward/bot/render"
+	"steward/harness"
 	"steward/store"
 	"steward/store/record"
 )
@@ -23,8 +24,9 @@ type courier struct {
 	*session
 	room store.Room
 	// unsure is the mark of a step whose attempt had no known outcome.
-	unsure string
-	upload upload
+	unsure  string
+	limited bool // the last send got a 429
+	upload  upload
 }
 
 // drain sends until next has nothing more. The room's output waits while the bot is about to join it.
@@ -48,62 +50,119 @@ func (s *session) drain(ctx context.Context, key record.RoomKey, next func(*cour
 func (s *session) sendMessages(ctx context.Context, key record.RoomKey) {
 	defer s.notices.wake(key)
 	var rendered record.OutputID
-	var parts []render.Part
+	var steps []step
 	s.drain(ctx, key, func(c *courier) error {
 		d, err := s.store.NextMessage(key)
 		if err != nil {
 			return err
 		}
+		if d.Kind == record.Draft {
+			return c.sendDraft(ctx, d)
+		}
 		if d.ID != rendered {
-			if rendered, parts = d.ID, render.Parts(d.Text); d.ID <= s.inherited {
+			if rendered, steps = d.ID, stepsOf(d.Output); d.ID <= s.inherited {
 				c.unsure = s.mark(d)
 			}
 		}
-		last := d.Step >= len(parts)-1
-		if d.File.Name != "" {
-			last = d.Step >= len(parts) || strings.TrimSpace(d.Text) == ""
-		}
-		return c.deliver(ctx, d, func(ctx context.Context) (*event.MessageEventContent, error) {
-			if last && d.File.Name != "" {
-				return c.composeFile(ctx, d)
-			}
-			return c.address(d, bodyOf(d.Kind, parts[min(d.Step, len(parts)-1)]), d.Step == 0)
-		}, func(tx *store.Tx, sent record.EventID) error {
-			return errors.Join(tx.PartSent(d, last), tx.FollowedBy(key, sent))
-		})
+		return c.sendStep(ctx, d, steps[min(d.Step, len(steps)-1)])
 	})
 }
 
-// sendNotices sends the newest text of each of a room's notices, as the rate limit allows.
+// sendStep sends one event of a message. The first takes the place of its draft, if one was shown.
+func (c *courier) sendStep(ctx context.Context, d store.Delivery, s step) error {
+	edit := d.Step == 0 && d.Shown != ""
+	d.File = s.file
+	return c.deliver(ctx, d, func(ctx context.Context) (event.Relatable, error) {
+		switch {
+		case s.file.Name != "":
+			return c.composeFile(ctx, d, s.last)
+		case edit:
+			return composeEdit(d, s.part), nil
+		}
+		return c.address(d, bodyOf(d.Kind, s.part), d.Step == 0)
+	}, func(tx *store.Tx, sent record.EventID) error {
+		if err := tx.PartSent(d, s.last || s.file.Name != ""); err != nil || edit {
+			return err
+		}
+		if s.last && d.Kind == record.Request {
+			if err := offerTaps(tx, d, sent); err != nil {
+				return err
+			}
+		}
+		return tx.FollowedBy(c.room.Key, sent)
+	})
+}
+
+// sendDraft sends the newest text of a draft. If it is too soon for that, it has the room's messages woken in time.
+func (c *courier) sendDraft(ctx context.Context, d store.Delivery) (err error) {
+	if d.Marked {
+		c.unsure = c.mark(d)
+		return c.sendVersion(ctx, d)
+	}
+	if key, wait := c.room.Key, time.Until(d.ShownAt.Add(harness.DraftEvery)); wait > 0 && wait <= harness.DraftEvery {
+		time.AfterFunc(wait, func() { c.messages.wake(key) })
+		return store.ErrNotFound
+	}
+	if err := c.inTouch.Wait(ctx); err != nil {
+		return err
+	}
+	err = c.store.Update(func(tx *store.Tx) error {
+		if d, err = tx.NextMessage(c.room.Key); err != nil || d.Kind != record.Draft {
+			return err
+		}
+		return tx.MarkNotice(d)
+	})
+	if err != nil || d.Kind != record.Draft {
+		return err
+	}
+	return c.sendVersion(ctx, d)
+}
+
+// sendNotices sends the newest text of each of a room's notices, and its reactions, as the rate limit allows.
 func (s *session) sendNotices(ctx context.Context, key record.RoomKey) {
 	s.drain(ctx, key, func(c *courier) error {
 		d, err := s.store.NextNotice(key)
 		if err != nil {
 			return err
 		}
-		if d.Marked {
-			c.unsure = s.mark(d)
-		} else if d, err = c.admitNotice(ctx); err != nil {
+		if dropped, err := s.dropIfSettled(d); err != nil || dropped {
 			return err
 		}
-		edit := d.Shown != "" && d.Edits < maxEdits
-		return c.deliver(ctx, d, func(context.Context) (*event.MessageEventContent, error) {
-			if edit {
-				return composeEdit(d), nil
+		if d.Marked {
+			c.unsure = s.mark(d)
+		}
+		if !d.Marked || c.limited {
+			if d, err = c.admitNotice(ctx); err != nil {
+				return err
 			}
-			return c.address(d, bodyOf(d.Kind, firstPart(d.Text)), true)
-		}, func(tx *store.Tx, sent record.EventID) error {
-			if edit {
-				d.Edits++
-				return tx.NoticeSent(d, time.Now())
-			}
-			d.Shown, d.Edits = sent, 0
-			return errors.Join(tx.NoticeSent(d, time.Now()), tx.FollowedBy(key, sent))
-		})
+		}
+		if d.Kind == record.Reaction {
+			return c.sendReaction(ctx, d)
+		}
+		return c.sendVersion(ctx, d)
+	})
+}
+
+// sendVersion sends the marked text of a notice or a draft.
+func (c *courier) sendVersion(ctx context.Context, d store.Delivery) error {
+	edit := d.Shown != "" && d.Edits < maxEdits
+	return c.deliver(ctx, d, func(context.Context) (event.Relatable, error) {
+		if edit {
+			return composeEdit(d, firstPart(d.Text)), nil
+		}
+		return c.address(d, bodyOf(d.Kind, firstPart(d.Text)), true)
+	}, func(tx *store.Tx, sent record.EventID) error {
+		if edit {
+			d.Edits++
+			return tx.NoticeSent(d, time.Now())
+		}
+		d.Shown, d.Edits = sent, 0
+		return errors.Join(tx.NoticeSent(d, time.Now()), tx.FollowedBy(c.room.Key, sent))
 	})
 }
 
 // admitNotice waits for the rate limit, and then marks the notice whose turn it is, with the text that it has by then.
+// After a 429 the same step comes here again, so that it cannot take what an answer in another room waits for.
 func (c *courier) admitNotice(ctx context.Context) (d store.Delivery, err error) {
 	if err := errors.Join(c.inTouch.Wait(ctx), c.noticeRate.Wait(ctx)); err != nil {
 		return d, err
@@ -134,7 +193,7 @@ func (c *courier) address(d store.Delivery, content *event.MessageEventContent, 
 	if reply {
 		content.GetRelatesTo().SetReplyTo(id.EventID(d.ReplyTo))
 	}
-	if first && d.Asker != "" && (d.Kind == record.Request || d.Kind == record.Message && (reply || d.ReplyTo == "")) {
+	if first && d.Asker != "" && (d.Kind == record.Request || spoken(d.Kind) && (reply || d.ReplyTo == "")) {
 		content.Mentions.Add(id.UserID(d.Asker))
 	}
 	if root := d.Address.Thread; root != "" {
@@ -143,8 +202,9 @@ func (c *courier) address(d store.Delivery, content *event.MessageEventContent, 
 	return content, nil
 }
 
-func composeEdit(d store.Delivery) *event.MessageEventContent {
-	content := bodyOf(d.Kind, firstPart(d.Text))
+// composeEdit pings nobody.
+func composeEdit(d store.Delivery, part render.Part) *event.MessageEventContent {
+	content := bodyOf(d.Kind, part)
 	content.SetEdit(id.EventID(d.Shown))
 	content.Body = strings.ToValidUTF8(content.Body, "") // The library cuts the fallback, even inside a character.
 	return content
@@ -153,7 +213,7 @@ func composeEdit(d store.Delivery) *event.MessageEventContent {
 // bodyOf always sets m.mentions, which keeps names and "@room" in the text from pinging anybody.
 func bodyOf(kind record.OutputKind, part render.Part) *event.MessageEventContent {
 	content := &event.MessageEventContent{MsgType: event.MsgNotice, Body: part.Text, Mentions: &event.Mentions{}}
-	if kind == record.Message || kind == record.Request {
+	if spoken(kind) {
 		content.MsgType = event.MsgText
 	}
 	if part.HTML != "" {
@@ -162,14 +222,16 @@ func bodyOf(kind record.OutputKind, part render.Part) *event.MessageEventContent
 	return content
 }
 
-// firstPart is as much of a notice as fits its one event.
+// spoken reports whether a kind of output is m.text, which notifies people.
+func spoken(kind record.OutputKind) bool {
+	return kind == record.Message || kind == record.Request || kind == record.Draft
+}
+
+// firstPart is as much of a text as fits its one event.
 func firstPart(text string) render.Part {
 	parts := render.Parts(text)
 	if len(parts) > 1 {
-		parts[0].Text += "\n…"
-		if parts[0].HTML != "" {
-			parts[0].HTML += "<p>…</p>"
-		}
+		return parts[0].Then("…")
 	}
 	return parts[0]
 }

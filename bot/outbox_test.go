@@ -17,6 +17,7 @@ import (
 
 	"steward/bot/bottest"
 	"steward/harness/model"
+	"steward/store/record"
 )
 
 // forgetful loses the reply to the nth send from now, and has the server forget every transaction id.
@@ -50,14 +51,14 @@ func TestALostReplyMakesNoSecondCopy(t *testing.T) {
 	})
 }
 
-func TestEachPartOfALongAnswerGoesOnceAcrossARestart(t *testing.T) {
+func TestEachPartOfALongReplyGoesOnceAcrossARestart(t *testing.T) {
 	inEachRoom(t, func(r *rig, room id.RoomID) {
 		var code strings.Builder
 		for i := range 3000 {
 			fmt.Fprintf(&code, "<%d> \"é😀\" & more\n", i)
 		}
 		r.forgetful(2, badGateway)
-		r.post(room, message("```go\n"+code.String()+"```"), message("A1"))
+		r.post(room, record.Output{Kind: record.Remark, Text: "```go\n" + code.String() + "```"}, message("A1"))
 		r.awaitRequests(1, pathHas("/messages"))
 		r.stop()
 		r.always(isSend, bottest.ForgetTransaction())
@@ -71,7 +72,7 @@ func TestEachPartOfALongAnswerGoesOnceAcrossARestart(t *testing.T) {
 func TestAFastAnswerCostsOneRequest(t *testing.T) {
 	inEachRoom(t, func(r *rig, room id.RoomID) {
 		other := func(req bottest.Request) bool {
-			return !req.IsSync() && !pathHas("/typing/")(req) && !pathHas("/keys/upload")(req)
+			return !req.IsSync() && !pathHas("/typing/")(req) && !pathHas("/keys/upload")(req) && !pathHas("/receipt/")(req)
 		}
 		r.ask(room, "1")
 		before := len(r.proxy.Requests(other))

@@ -67,6 +67,7 @@ func (in *intake) hear(evt *event.Event, catchUp bool) error {
 		m.Pills = pillsIn(content.FormattedBody, own.id)
 		return in.tx.Command(m, name, args)
 	}
+	in.asked = append(in.asked, m)
 	return in.tx.Receive(m)
 }
 

@@ -43,6 +43,8 @@ type rig struct {
 	users       []string
 	keyPatience time.Duration
 	script      harnesstest.Model
+	adjust      func(*harness.Options)
+	features    []harness.Feature
 
 	store   *store.Store
 	harness *harness.Harness
@@ -130,7 +132,10 @@ func (r *rig) launch() {
 	require.NoError(r, err)
 	options := harnesstest.Options(r.script, record.UserID(r.ann.ID))
 	options.Users = r.users
-	r.harness = harness.New(r.store, options)
+	if r.adjust != nil {
+		r.adjust(&options)
+	}
+	r.harness = harness.New(r.store, options, r.features...)
 	r.bot = bot.New(r.harness, r.options)
 	r.bot.SetKeyPatience(r.keyPatience)
 	r.bot.ReportEveryOutage()

@@ -29,7 +29,8 @@ type session struct {
 	// Outputs up to inherited are older than the session, so they may have been sent already.
 	inherited record.OutputID
 
-	messages, notices, typing, joins *lanes
+	messages, notices, typing, receipts, joins *lanes
+	unread                                     unread
 }
 
 // serve logs in and works until ctx ends or the login stops working.
@@ -46,6 +47,7 @@ func (b *Bot) serve(ctx context.Context, began time.Time) error {
 	s.inTouch = exsync.NewEvent()
 	s.messages, s.notices = newLanes(ctx, s.sendMessages), newLanes(ctx, s.sendNotices)
 	s.typing, s.joins = newLanes(ctx, s.showTyping), newLanes(ctx, s.enter)
+	s.receipts = newLanes(ctx, s.sendReceipts)
 
 	var background sync.WaitGroup
 	background.Go(func() {
@@ -59,7 +61,7 @@ func (b *Bot) serve(ctx context.Context, began time.Time) error {
 	defer func() {
 		cancel(nil)
 		b.session.Store(nil)
-		for _, l := range []*lanes{s.messages, s.notices, s.typing, s.joins} {
+		for _, l := range []*lanes{s.messages, s.notices, s.typing, s.receipts, s.joins} {
 			l.wait()
 		}
 		background.Wait()

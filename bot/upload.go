@@ -38,7 +38,8 @@ type upload struct {
 }
 
 // composeFile makes the content of the event that carries an output's file.
-func (c *courier) composeFile(ctx context.Context, d store.Delivery) (*event.MessageEventContent, error) {
+// If the upload fails for good, the message goes on with its next step or, if this is its last, says why there is no file.
+func (c *courier) composeFile(ctx context.Context, d store.Delivery, last bool) (*event.MessageEventContent, error) {
 	u, encrypted := &c.upload, c.room.Encryption != ""
 	if u.output != d.ID || u.encrypted != encrypted {
 		*u = upload{output: d.ID, encrypted: encrypted}
@@ -66,6 +67,9 @@ func (c *courier) composeFile(ctx context.Context, d store.Delivery) (*event.Mes
 		return nil, err
 	}
 	c.log.Error().Int("status", status(err)).Int64("output", int64(d.ID)).Msg("A file cannot be sent: " + why)
+	if !last {
+		return nil, cmp.Or(c.store.Update(func(tx *store.Tx) error { return tx.PartSent(d, false) }), errUploaded)
+	}
 	u.content = bodyOf(record.Remark, firstPart(fmt.Sprintf("The file %s could not be sent: %s.", harness.Quote(d.File.Name), why)))
 	return nil, errUploaded
 }
@@ -73,9 +77,12 @@ func (c *courier) composeFile(ctx context.Context, d store.Delivery) (*event.Mes
 // putFile uploads a file. Of an encrypted one, the server learns only the size.
 // The name is only in the event: in the upload's URL it would reach the log.
 func (c *courier) putFile(ctx context.Context, d store.Delivery, encrypted bool) (*event.MessageEventContent, error) {
-	data, err := c.store.FileData(d.ID)
-	if err != nil {
-		return nil, err
+	data := []byte(d.File.Data)
+	if d.File.Data == "" { // Only a long answer's are at hand.
+		var err error
+		if data, err = c.store.FileData(d.ID); err != nil {
+			return nil, err
+		}
 	}
 	// A server may just hang up on a body that is too large. One that names no limit is simply tried.
 	if limits, err := c.client.GetMediaConfig(ctx); err == nil && limits != nil && limits.UploadSize > 0 && int64(len(data)) > limits.UploadSize {
@@ -101,7 +108,7 @@ func (c *courier) putFile(ctx context.Context, d store.Delivery, encrypted bool)
 }
 
 func describeFile(file record.File, size int) *event.MessageEventContent {
-	content := bodyOf(record.Message, render.Part{Text: file.Name})
+	content := bodyOf(record.Message, render.Part{Text: render.Defuse(file.Name)})
 	content.MsgType, content.FileName = event.MsgFile, file.Name
 	content.Info = &event.FileInfo{MimeType: cmp.Or(file.Type, anyBytes), Size: size, Width: file.Width, Height: file.Height}
 	if strings.HasPrefix(file.Type, "image/") && file.Width > 0 {

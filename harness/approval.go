@@ -41,9 +41,13 @@ func (tx *Tx) requestApproval(id record.ConversationID, call record.Call, task r
 	if err := tx.SetTimer(approvalTimer, number, expires); err != nil {
 		return err
 	}
-	text := fmt.Sprintf("**Request %d.** May I %s?\n%s\n`!approve` allows it once, `!approve task` for the rest of this task, "+
-		"and `!approve always` whenever it is exactly this. `!deny` refuses.", number, need.Power, strings.TrimSpace(Verbatim(need.Subject)+"\n"+need.Note))
-	err = tx.Post(record.Output{Kind: record.Request, Address: call.Address, ReplyTo: call.Event, Asker: call.Sender, Text: text})
+	text := fmt.Sprintf("**Request %d.** May I %s?\n%s\nAn admin's ✅ or `!approve` allows it once, and ❌ or `!deny` refuses. "+
+		"`!approve task` allows it for the rest of this task, and `!approve always` whenever it is exactly this.",
+		number, need.Power, strings.TrimSpace(Verbatim(need.Subject)+"\n"+need.Note))
+	err = tx.Post(record.Output{
+		Kind: record.Request, Address: call.Address, ReplyTo: call.Event, Asker: call.Sender, Text: text,
+		About: record.Topic{Kind: record.AboutApproval, ID: number},
+	})
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,9 @@ var errRightLost = errors.New("the right to ask has been withdrawn")
 
 // runAsk makes a step's model call and puts what came of it to the core.
 func (h *Harness) runAsk(ctx context.Context, c record.Conversation, ask core.Ask) {
-	outcome, err := h.reply(ctx, c, ask)
+	draft := h.startDraft(ctx, ask.Turn)
+	outcome, err := h.reply(ctx, c, ask, draft)
+	draft.stop()
 	var event core.Event
 	switch {
 	case err == nil:
@@ -34,6 +36,9 @@ func (h *Harness) runAsk(ctx context.Context, c record.Conversation, ask core.As
 		event = failure(ask.Step, err)
 	}
 	h.insist(ctx, func(tx *Tx) error {
+		if err := draft.takeBack(tx); err != nil {
+			return err
+		}
 		if err := tx.Spend(c, ask.Turn, outcome); err != nil || event == nil { // abandoned, or the harness is stopping
 			return err
 		}
@@ -45,7 +50,7 @@ func (h *Harness) runAsk(ctx context.Context, c record.Conversation, ask core.As
 	})
 }
 
-func (h *Harness) reply(ctx context.Context, c record.Conversation, ask core.Ask) (agent.Outcome, error) {
+func (h *Harness) reply(ctx context.Context, c record.Conversation, ask core.Ask, draft *draft) (agent.Outcome, error) {
 	options := h.options.Load()
 	task, err := h.store.Task(ask.Turn.Task)
 	if err != nil {
@@ -67,6 +72,7 @@ func (h *Harness) reply(ctx context.Context, c record.Conversation, ask core.Ask
 		Turn: ask.Turn, Place: c.Place, Model: cmp.Or(ask.Turn.Model, task.Model), System: system, Tools: specs(offers),
 		TextOnly: ask.TextOnly, Context: entries, Images: h.store.Images, Open: ask.Open, Wary: ask.Wary,
 		Draft: func(text string) {
+			draft.set(text)
 			for _, f := range h.features().all {
 				if f.Draft != nil {
 					f.Draft(ask.Turn, text)

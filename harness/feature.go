@@ -15,6 +15,8 @@ type Feature struct {
 	// Offers returns tools that can change at any time. It is called for every step, and must not block.
 	// Its order must be stable, since the tools begin a provider's cached prefix.
 	Offers func() []Offer
+	// Stops end the work that a notice is about, by the kind of its topic.
+	Stops map[record.Kind]Stop
 	// Attach is given the harness before the feature is used, and again by Reconfigure.
 	// It is for slow work that must read rows before it begins.
 	Attach func(*Harness)
@@ -25,6 +27,7 @@ type Feature struct {
 	Begin   Hook[Progress]    // a turn is about to make its first model call, which stopping its task prevents
 	Step    Hook[Progress]    // it is about to make a later one
 	End     Hook[Progress]    // it has ended. One that was cancelled in the queue ends without a Begin
+	Called  Hook[Calling]     // a tool call is about to be put to the guard, which happens again after an approval
 	Held    Hook[record.Task] // a call of a task has begun to wait for an approval
 	Idle    Hook[record.Task] // a task that was not stopped has no work, worker or wait left
 	Stopped Hook[record.Task] // a task has been stopped, and its turns and inputs have been cancelled
@@ -55,6 +58,12 @@ type Progress struct {
 	record.Turn
 	Place record.Place
 	Text  string // at its end: the reply if it was answered, or the reason if it failed
+}
+
+// Calling is a tool call with its conversation. Its turn may have ended, if it had to wait for an approval.
+type Calling struct {
+	record.Call
+	Place record.Place
 }
 
 // notify calls one hook of every feature that has it.

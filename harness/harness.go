@@ -83,7 +83,9 @@ func (h *Harness) Run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	h.startedAt, h.work = time.Now(), newWork(ctx)
-	err := h.update(func(tx *Tx) error { return h.takeUp(tx, *tx.Options, core.Restarted{}) })
+	err := h.update(func(tx *Tx) error {
+		return errors.Join(tx.takeBackDrafts(), h.takeUp(tx, *tx.Options, core.Restarted{}))
+	})
 	close(h.started)
 	if err == nil {
 		h.serveTimers(ctx)

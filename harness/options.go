@@ -23,6 +23,7 @@ type Options struct {
 	Users       []string // an id, or "*:server" for everyone on that server
 	UserTools   []string // the names of the Listed tools that users are offered
 	Secrets     *secret.Masker
+	Stream      bool // slow answers are shown as drafts
 
 	allowed []string // more Users, from !allow
 }

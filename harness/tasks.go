@@ -79,6 +79,11 @@ func (tx *Tx) tell(place record.Place, d core.Decision) error {
 			return err
 		}
 	}
+	if d.Start != nil {
+		if err := notify(tx, Calling{*d.Start, place}, func(f Feature) Hook[Calling] { return f.Called }); err != nil {
+			return err
+		}
+	}
 	if d.Ask == nil {
 		return nil
 	}

@@ -8,30 +8,36 @@ import (
 )
 
 // Delivery is an output on its way. It is sent in steps of one event each:
-// the parts of a message and then its file, or the versions of a notice.
+// the parts of a message and then its file, or the versions of a notice or a draft.
 type Delivery struct {
 	ID record.OutputID
 	record.Output
 	Step int // how many are done
 
-	// For a notice.
-	Marked bool           // this step may have been attempted, so its text no longer changes
-	Shown  record.EventID // the event to edit, if there is one
-	Edits  int            // of that event
+	// For a notice or a draft. A message has Shown, too, if it replaces a draft.
+	Marked  bool           // this step may have been attempted, so its text no longer changes
+	Shown   record.EventID // the event to edit, if there is one
+	Edits   int            // of that event
+	ShownAt time.Time      // when the last step ended
 }
 
-const selectDelivery = `SELECT kind, room, thread, coalesce(marked, text), reply_to, asker, key, file, type, width, height,
-	id, step, marked IS NOT NULL, shown, edits FROM outputs `
+const (
+	outputNames = `kind, room, thread, reply_to, asker, key, file, type, width, height, answers, about, about_id, text`
+
+	selectDelivery = `SELECT kind, room, thread, reply_to, asker, key, file, type, width, height, answers, about, about_id,
+		coalesce(marked, text), id, step, marked IS NOT NULL,
+		coalesce((SELECT shown FROM outputs draft WHERE draft.id = outputs.replaces), shown), edits, shown_at FROM outputs `
+)
 
 func outputColumns(o *record.Output) []any {
 	return []any{
-		&o.Kind, &o.Address.Room, &o.Address.Thread, &o.Text, &o.ReplyTo, &o.Asker, &o.Key,
-		&o.File.Name, &o.File.Type, &o.File.Width, &o.File.Height,
+		&o.Kind, &o.Address.Room, &o.Address.Thread, &o.ReplyTo, &o.Asker, &o.Key,
+		&o.File.Name, &o.File.Type, &o.File.Width, &o.File.Height, &o.Answers, &o.About.Kind, &o.About.ID, &o.Text,
 	}
 }
 
 func deliveryColumns(d *Delivery) []any {
-	return append(outputColumns(&d.Output), &d.ID, &d.Step, &d.Marked, &d.Shown, &d.Edits)
+	return append(outputColumns(&d.Output), &d.ID, &d.Step, &d.Marked, &d.Shown, &d.Edits, micros{&d.ShownAt})
 }
 
 // AddOutput puts an output in the outbox. A notice under a used key takes the place of the older text.
@@ -39,10 +45,17 @@ func (tx *Tx) AddOutput(o record.Output) error {
 	if len(o.File.Data) > record.MaxFileBytes {
 		return fmt.Errorf("the file %q is over the limit of %d MB", o.File.Name, record.MaxFileBytes/1_000_000)
 	}
-	err := tx.exec(`INSERT INTO outputs (kind, room, thread, text, reply_to, asker, key, file, type, width, height)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+	if o.Kind == record.Draft {
+		return tx.putDraft(o)
+	}
+	draft, err := tx.endDraft(o.Answers)
+	if err != nil {
+		return err
+	}
+	err = tx.exec(`INSERT INTO outputs (`+outputNames+`, replaces) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (room, key) WHERE kind = 'notice' AND key != ''
-		DO UPDATE SET text = excluded.text, state = 'unsent' WHERE text != excluded.text`, outputColumns(&o)...)
+		DO UPDATE SET text = excluded.text, about = excluded.about, about_id = excluded.about_id, state = 'unsent'
+		WHERE text != excluded.text`, append(outputColumns(&o), draft)...)
 	if err != nil || o.File.Name == "" {
 		return err
 	}
@@ -56,8 +69,12 @@ func (r Reader) FileData(id record.OutputID) ([]byte, error) {
 
 // Outputs returns all that was posted for a room, sent or not, oldest first. A notice comes once, with its latest text.
 func (r Reader) Outputs(room record.RoomKey) ([]record.Output, error) {
-	return all(r, outputColumns, `SELECT kind, room, thread, text, reply_to, asker, key, file, type, width, height
-		FROM outputs WHERE room = ? ORDER BY id`, room)
+	return all(r, outputColumns, `SELECT `+outputNames+` FROM outputs WHERE room = ? ORDER BY id`, room)
+}
+
+// UnsentFiles counts the files that wait to be sent to a room.
+func (r Reader) UnsentFiles(room record.RoomKey) (int, error) {
+	return one(r, itself[int], `SELECT count(*) FROM outputs WHERE room = ? AND state = 'unsent' AND file != ''`, room)
 }
 
 // Unsent counts the outputs that wait to be sent.
@@ -75,16 +92,18 @@ func (r Reader) LastOutput() (record.OutputID, error) {
 	return one(r, itself[record.OutputID], `SELECT coalesce(max(id), 0) FROM outputs`)
 }
 
-// NextMessage returns a room's oldest unsent message or remark, or ErrNotFound.
+// NextMessage returns a room's oldest unsent message or remark, or ErrNotFound. Drafts take turns after those,
+// but one that may have been attempted goes first, so that it cannot land on top of its outcome.
 func (r Reader) NextMessage(room record.RoomKey) (Delivery, error) {
-	return one(r, deliveryColumns, selectDelivery+`WHERE room = ? AND state = 'unsent' AND kind != 'notice' ORDER BY id LIMIT 1`, room)
+	return one(r, deliveryColumns, selectDelivery+`WHERE room = ? AND state = 'unsent' AND kind NOT IN ('notice', 'reaction')
+		ORDER BY marked IS NULL, kind = 'draft', shown_at, id LIMIT 1`, room)
 }
 
-// NextNotice returns the notice whose turn it is, or ErrNotFound. While a message waits in the room, it is no notice's turn.
+// NextNotice returns the notice or reaction whose turn it is, or ErrNotFound. While a message waits in the room, it is no notice's turn.
 // Notices take turns, so one that changes all the time starves no other.
 func (r Reader) NextNotice(room record.RoomKey) (Delivery, error) {
-	return one(r, deliveryColumns, selectDelivery+`WHERE room = ?1 AND state = 'unsent'
-		AND NOT EXISTS (SELECT 1 FROM outputs WHERE room = ?1 AND state = 'unsent' AND kind != 'notice')
+	return one(r, deliveryColumns, selectDelivery+`WHERE room = ?1 AND state = 'unsent' AND kind IN ('notice', 'reaction')
+		AND NOT EXISTS (SELECT 1 FROM outputs WHERE room = ?1 AND state = 'unsent' AND kind NOT IN ('notice', 'reaction', 'draft'))
 		ORDER BY marked IS NULL, shown_at, id LIMIT 1`, room)
 }
 
@@ -111,7 +130,11 @@ func (tx *Tx) FollowedBy(room record.RoomKey, id record.EventID) error {
 }
 
 // RefuseOutput ends an output that the server will never take. A notice starts over, as a new event, when its text changes.
+// A message that was refused as the edit of a draft starts over as an event of its own.
 func (tx *Tx) RefuseOutput(id record.OutputID) error {
+	if again, err := tx.changes(`UPDATE outputs SET replaces = 0 WHERE id = ? AND replaces != 0 AND step = 0`, id); err != nil || again {
+		return err
+	}
 	return tx.exec(`UPDATE outputs SET state = iif(text != marked, 'unsent', 'refused'), step = step + 1,
-		marked = NULL, shown = '', edits = 0 WHERE id = ?`, id)
+		marked = NULL, shown = iif(kind = 'draft', shown, ''), edits = 0 WHERE id = ?`, id)
 }

@@ -60,8 +60,8 @@ type Machine interface {
 	Decrypt(ctx context.Context, sealed *event.Event) (*event.Event, error)
 	// RequestKey asks the sender's devices for the key to an event. It does not wait.
 	RequestKey(sealed *event.Event)
-	// Encrypt seals a message for the room's present members, sending them a new key first if need be.
-	Encrypt(ctx context.Context, room store.Room, content *event.MessageEventContent) (*event.EncryptedEventContent, error)
+	// Encrypt seals an event for the room's present members, sending them a new key first if need be.
+	Encrypt(ctx context.Context, room store.Room, kind event.Type, content event.Relatable) (*event.EncryptedEventContent, error)
 }
 
 // SealFile encrypts data in place, with a key of its own, and returns what opens it. The caller adds the URL.

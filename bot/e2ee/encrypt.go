@@ -15,7 +15,7 @@ import (
 	"steward/store/record"
 )
 
-func (m *machine) Encrypt(ctx context.Context, room store.Room, content *event.MessageEventContent) (*event.EncryptedEventContent, error) {
+func (m *machine) Encrypt(ctx context.Context, room store.Room, kind event.Type, content event.Relatable) (*event.EncryptedEventContent, error) {
 	defer m.rooms.WithLock(room.Key)()
 	roomID := id.RoomID(room.ID)
 	if room.Rekey {
@@ -27,14 +27,14 @@ func (m *machine) Encrypt(ctx context.Context, room store.Room, content *event.M
 			return nil, err
 		}
 	}
-	sealed, err := m.olm.EncryptMegolmEvent(ctx, roomID, event.EventMessage, content)
+	sealed, err := m.olm.EncryptMegolmEvent(ctx, roomID, kind, content)
 	if !crypto.IsShareError(err) {
 		return sealed, err
 	}
 	if err := m.shareKey(ctx, room); err != nil {
 		return nil, fmt.Errorf("share the room key: %w", err)
 	}
-	return m.olm.EncryptMegolmEvent(ctx, roomID, event.EventMessage, content)
+	return m.olm.EncryptMegolmEvent(ctx, roomID, kind, content)
 }
 
 func (m *machine) shareKey(ctx context.Context, room store.Room) error {

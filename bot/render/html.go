@@ -53,7 +53,7 @@ func toHTML(source []byte, block ast.Node) string {
 	return out.String()
 }
 
-// links renders links and images alike, as a link to the web or to mail. With any other target, only the label is shown.
+// links renders links and images alike, as a link to the web or to mail. With any other target, or a person, only the label is shown.
 type links struct{}
 
 func (links) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
@@ -76,13 +76,15 @@ func renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (
 		target = nil
 	}
 	var out []byte
-	if entering && safe(target) {
-		out = []byte(`<a href="` + string(util.EscapeHTML(util.URLEscape(target, true))) + `">`)
+	href := util.URLEscape(target, true)
+	linked := safe(target) && !isPill(string(href))
+	if entering && linked {
+		out = []byte(`<a href="` + string(util.EscapeHTML(href)) + `">`)
 	}
 	if entering && !node.HasChildren() {
 		out = append(out, util.EscapeHTML(target)...)
 	}
-	if !entering && safe(target) {
+	if !entering && linked {
 		out = []byte("</a>")
 	}
 	_, err := w.Write(out)

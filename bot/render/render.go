@@ -47,13 +47,26 @@ func Parts(source string) []Part {
 	return parts
 }
 
+// Beginning renders the start of a text: whole lines if it can, and at most limit bytes.
+func Beginning(source string, limit int) Part {
+	return Parts(chunks(strings.ToValidUTF8(strings.TrimSpace(source), "\uFFFD"), limit)[0])[0]
+}
+
+// Then adds a line of plain text to a part.
+func (p Part) Then(line string) Part {
+	if p.Text += "\n" + line; p.HTML != "" {
+		p.HTML += "<p>" + escape(line) + "</p>"
+	}
+	return p
+}
+
 // tidy unwraps a lone paragraph, which clients would pad, and drops HTML that has no markup.
 func tidy(plain, rich string) Part {
 	plain, rich = strings.TrimRight(strings.TrimLeft(plain, "\r\n"), " \t\r\n"), strings.TrimSpace(rich)
 	if strings.HasPrefix(rich, "<p>") && strings.Index(rich, "</p>") == len(rich)-len("</p>") {
 		rich = rich[len("<p>") : len(rich)-len("</p>")]
 	}
-	if rich == escape(plain) {
+	if plain = Defuse(plain); rich == escape(plain) {
 		rich = ""
 	}
 	return Part{Text: plain, HTML: rich}
@@ -71,7 +84,7 @@ type piece struct {
 }
 
 func newPiece(plain, rich string) piece {
-	encoded, _ := json.Marshal([]string{plain, rich}) // Strings always encode.
+	encoded, _ := json.Marshal([]string{Defuse(plain), rich}) // Strings always encode.
 	return piece{Part{plain, rich}, len(encoded)}
 }
 

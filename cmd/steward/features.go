@@ -7,11 +7,13 @@ import (
 
 	"steward/cmd/internal/config"
 	"steward/harness"
+	"steward/harness/activity"
 	"steward/harness/compact"
 	"steward/harness/memory"
 	"steward/harness/night"
 	"steward/harness/sandbox"
 	"steward/harness/schedule"
+	"steward/harness/sendfile"
 	"steward/harness/skill"
 	"steward/harness/task"
 	"steward/harness/upkeep"
@@ -34,6 +36,8 @@ func (s *service) features(ctx context.Context, cfg *config.Config) ([]harness.F
 		return nil, err
 	}
 	return []harness.Feature{
+		sendfile.New(cfg.Workspace(), cfg.Masker()),
+		activity.New(),
 		task.New(),
 		worker.New(cfg.Workers),
 		wait.New(cfg.Runner(box)),

@@ -138,6 +138,9 @@ func (m Model) complete(ctx context.Context, req model.Request) (model.Reply, er
 	delays.InitialInterval, delays.Multiplier = firstDelay, 2
 	for attempt := 1; ; attempt++ {
 		reply, err := m.Provider.Complete(ctx, req)
+		if err != nil && req.Draft != nil {
+			req.Draft("") // what it had written has come to nothing
+		}
 		failure, known := errors.AsType[*model.Error](err)
 		if !known || failure.Cause != model.Unavailable || m.Impatient || attempt == maxAttempts || failure.RetryAfter > maxRetryAfter {
 			return reply, err

@@ -92,9 +92,14 @@ func (d *decider) stepped(t *record.Turn) {
 
 // post says something at an origin's address, unless its work is private.
 func (d *decider) post(o record.Origin, text string) {
-	if !private(o) {
-		d.out.Outputs = append(d.out.Outputs, o.Say(text))
+	if private(o) {
+		return
 	}
+	output := o.Say(text)
+	if foreground(o) {
+		output.Answers = o.Task
+	}
+	d.out.Outputs = append(d.out.Outputs, output)
 }
 
 // end closes a turn. Results of its jobs that it has not read become background work.

@@ -24,6 +24,9 @@ func describe(n news, shown map[record.Place][]model.Message) []string {
 		add("tool %s is killed", j.name)
 	}
 	for _, o := range n.posted {
+		if o.File.Name != "" {
+			o.Text = strings.TrimSpace(fmt.Sprintf("%s [file %s, %s]", o.Text, o.File.Name, o.File.Type))
+		}
 		reply := ""
 		if o.ReplyTo != "" {
 			reply = fmt.Sprintf(", in reply to %q", o.ReplyTo)

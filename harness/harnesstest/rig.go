@@ -110,7 +110,7 @@ func (r *rig) settle() {
 		require.GreaterOrEqual(r.t, len(outputs), len(r.seen[room]), "promise 9: an output has gone")
 		for i, o := range outputs {
 			if known := i < len(r.seen[room]); !known || o != r.seen[room][i] {
-				require.True(r.t, !known || o.Kind == record.Notice, "promise 9: a message has changed")
+				require.True(r.t, !known || o.Kind == record.Notice || o.Kind == record.Draft, "promise 9: a message has changed")
 				r.post(o)
 			}
 		}
@@ -228,6 +228,18 @@ func (r *rig) approve(call record.CallID, granted bool) {
 		}
 		return tx.Command(harness.Message{Sender: ann, Address: a.Address}, command, fmt.Sprint(a.ID))
 	})
+}
+
+func (r *rig) tap(sender record.UserID, yes bool, text string) {
+	for _, o := range slices.Backward(r.seen[homeRoom]) {
+		if strings.Contains(o.Text, text) {
+			r.update(func(tx *harness.Tx) error {
+				return tx.Tap(harness.Message{Sender: sender, Address: o.Address}, o.About, yes)
+			})
+			return
+		}
+	}
+	r.t.Fatalf("no output holds %q", text)
 }
 
 func (r *rig) reply(a *ask, reply model.Reply, err error) {

@@ -27,6 +27,7 @@ var rewrite = flag.Bool("rewrite", false, "write what happens into the scenario 
 // with "#" are comments. The flag -rewrite fills in what does follow. The moves:
 //
 //	ann [ADDRESS]: TEXT      a message or command from ann or bob (admins), or uma or ulf (users)
+//	tap NAME yes|no: TEXT    that person taps the newest output in the home room that holds the text
 //	result [ADDRESS]: TEXT   background work for bob; "run" makes an API run
 //	reply: TEXT              the model ends its call with text
 //	work NAME...             it calls the work tool, once for each name; "net..." needs an approval
@@ -150,6 +151,8 @@ func (s *Scene) playInput(verb string, args []string, text string) bool {
 			}
 			return tx.Receive(m)
 		})
+	case "tap":
+		s.tap(person(args[0]), args[1] == "yes", text)
 	case "result":
 		s.submit(record.Origin{Kind: record.Result, Sender: bob, Address: address}, text)
 	case "run":

@@ -30,7 +30,7 @@ type Server struct {
 // Request is a model call that waits for its reply.
 type Request struct {
 	openai.ChatCompletionRequest
-	reply chan openai.ChatCompletionStreamChoiceDelta
+	reply chan openai.ChatCompletionStreamChoice
 }
 
 // NewServer starts a server for as long as the test runs.
@@ -43,7 +43,7 @@ func NewServer(t *testing.T) *Server {
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
-	req := &Request{reply: make(chan openai.ChatCompletionStreamChoiceDelta, 1)}
+	req := &Request{reply: make(chan openai.ChatCompletionStreamChoice, 1)}
 	body, err := io.ReadAll(r.Body)
 	if err != nil || json.Unmarshal(body, &req.ChatCompletionRequest) != nil {
 		http.Error(w, "unreadable request", http.StatusBadRequest)
@@ -56,14 +56,19 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	case s.requests <- req:
 	case <-r.Context().Done():
 	}
-	select {
-	case delta := <-req.reply:
-		chunk, _ := json.Marshal(openai.ChatCompletionStreamResponse{
-			Choices: []openai.ChatCompletionStreamChoice{{Delta: delta, FinishReason: openai.FinishReasonStop}},
-		})
-		w.Header().Set("Content-Type", "text/event-stream")
-		fmt.Fprintf(w, "data: %s\n\ndata: [DONE]\n\n", chunk)
-	case <-r.Context().Done():
+	w.Header().Set("Content-Type", "text/event-stream")
+	for {
+		select {
+		case choice := <-req.reply:
+			chunk, _ := json.Marshal(openai.ChatCompletionStreamResponse{Choices: []openai.ChatCompletionStreamChoice{choice}})
+			if fmt.Fprintf(w, "data: %s\n\n", chunk); choice.FinishReason != "" {
+				fmt.Fprint(w, "data: [DONE]\n\n")
+				return
+			}
+			_ = http.NewResponseController(w).Flush() // The client may have gone.
+		case <-r.Context().Done():
+			return
+		}
 	}
 }
 
@@ -100,12 +105,21 @@ func (r *Request) News() string {
 	return news
 }
 
+// Write streams text, and leaves the reply open.
+func (r *Request) Write(text string) {
+	r.reply <- openai.ChatCompletionStreamChoice{Delta: openai.ChatCompletionStreamChoiceDelta{Content: text}}
+}
+
+func (r *Request) finish(delta openai.ChatCompletionStreamChoiceDelta) {
+	r.reply <- openai.ChatCompletionStreamChoice{Delta: delta, FinishReason: openai.FinishReasonStop}
+}
+
 // Say replies with text.
-func (r *Request) Say(text string) { r.reply <- openai.ChatCompletionStreamChoiceDelta{Content: text} }
+func (r *Request) Say(text string) { r.finish(openai.ChatCompletionStreamChoiceDelta{Content: text}) }
 
 // Call replies with a call of a tool. The arguments are JSON.
 func (r *Request) Call(tool, arguments string) {
-	r.reply <- openai.ChatCompletionStreamChoiceDelta{
+	r.finish(openai.ChatCompletionStreamChoiceDelta{
 		ToolCalls: []openai.ToolCall{{Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: tool, Arguments: arguments}}},
-	}
+	})
 }

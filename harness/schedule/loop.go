@@ -61,8 +61,21 @@ func (d desk) stopLoop(number string) (string, error) {
 	if err != nil || s.Kind != store.Loop {
 		return fmt.Sprintf("You have no loop %s here. `!loop` lists them.", harness.Quote(number)), ignoreMissing(err)
 	}
-	if err := discard(d.Tx, s); err != nil {
+	return stop(d.Tx, s)
+}
+
+// stopTapped ends the loop that a notice is about. A schedule is too lasting to be removed by a slip of the thumb.
+func stopTapped(tx *harness.Tx, call harness.Invocation, id int64) (string, error) {
+	s, err := desk{tx, call.Sender, call.Place, call.Address}.find(fmt.Sprint(id))
+	if err != nil || s.Kind != store.Loop {
+		return "", ignoreMissing(err)
+	}
+	return stop(tx, s)
+}
+
+func stop(tx *harness.Tx, loop store.Schedule) (string, error) {
+	if err := discard(tx, loop); err != nil {
 		return "", err
 	}
-	return label(s) + " is stopped.", d.StopTask(s.Task)
+	return label(loop) + " is stopped.", tx.StopTask(loop.Task)
 }

@@ -125,7 +125,7 @@ func tell(to record.Address, person record.UserID, text string) record.Output {
 func onceADay(tx *harness.Tx, s store.Schedule, trouble, news string) record.Output {
 	return record.Output{
 		Kind: record.Notice, Address: s.Address, Key: fmt.Sprintf("schedule %d %s %s", s.ID, trouble, date(tx.Now)),
-		Text: fmt.Sprintf("%s %s. I will not repeat this today.", label(s), news),
+		Text: fmt.Sprintf("%s %s. I will not repeat this today.", label(s), news), About: record.Topic{Kind: scheduleKind, ID: s.ID},
 	}
 }
 

@@ -41,6 +41,7 @@ func New() harness.Feature {
 		Tools:     []harness.Offer{offer()},
 		Commands:  commands(),
 		Sources:   map[record.Kind]harness.Source{scheduleKind: {Fire: fire}},
+		Stops:     map[record.Kind]harness.Stop{scheduleKind: stopTapped},
 		Configure: followTimezone,
 		End:       reportFailedRun,
 		Idle:      onLoop(rest),

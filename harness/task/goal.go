@@ -40,7 +40,7 @@ func goal(tx *harness.Tx, call harness.Invocation) (string, error) {
 
 func showGoal(tx *harness.Tx, task record.Task, state string) error {
 	return tx.Post(record.Output{
-		Kind: record.Notice, Address: task.Address, Key: fmt.Sprint("goal ", task.ID),
+		Kind: record.Notice, Address: task.Address, Key: fmt.Sprint("goal ", task.ID), About: task.ID.Topic(),
 		Text: fmt.Sprintf("**Goal** %s (task %d): %s", harness.Quote(task.Title), task.ID, state),
 	})
 }

@@ -17,11 +17,8 @@ const maxWoken = 100
 func waitsCommand(tx *harness.Tx, call harness.Invocation) (string, error) {
 	word, rest := harness.Cut(call.Args)
 	if number, numbered := harness.Number(rest); word == "stop" && numbered {
-		w, refusal, err := choose(tx, call, number)
-		if w == nil {
-			return refusal, err
-		}
-		return fmt.Sprintf("Stopped %s.", w.name()), w.finish(halted, "")
+		reply, err := halt(tx, call, number)
+		return cmp.Or(reply, notOpen(number)), err
 	}
 	if word != "" && word != "list" {
 		return "Use `!waits`, or `!waits stop N`.", nil
@@ -45,6 +42,17 @@ func restate(tx *harness.Tx, place record.Place) (lines []string, err error) {
 	}
 	return lines, err
 }
+
+// halt ends one of the room's waits for an admin.
+func halt(tx *harness.Tx, call harness.Invocation, number int64) (string, error) {
+	w, _, err := choose(tx, call, number)
+	if w == nil || !call.Admin() {
+		return "", err
+	}
+	return fmt.Sprintf("Stopped %s.", w.name()), w.finish(halted, "")
+}
+
+func notOpen(number int64) string { return fmt.Sprintf("Wait %d is not open in this room.", number) }
 
 func wakeCommand(tx *harness.Tx, call harness.Invocation) (string, error) {
 	waits, refusal, err := toWake(tx, call)
@@ -91,7 +99,7 @@ func toWake(tx *harness.Tx, call harness.Invocation) ([]store.Wait, string, erro
 func choose(tx *harness.Tx, call harness.Invocation, number int64) (*wait, string, error) {
 	w, err := byID(tx, number)
 	if w == nil || w.Room != call.Place.Room {
-		return nil, fmt.Sprintf("Wait %d is not open in this room.", number), err
+		return nil, notOpen(number), err
 	}
 	return w, "", nil
 }

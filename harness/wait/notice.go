@@ -60,7 +60,10 @@ func (w *wait) post(lastLine string) error {
 	if w.State != "" {
 		text += "Latest: " + quote(w.State) + "\n"
 	}
-	return w.tx.Post(record.Output{Kind: record.Notice, Address: w.task.Address, Key: fmt.Sprint("wait ", w.ID), Text: text + lastLine})
+	return w.tx.Post(record.Output{
+		Kind: record.Notice, Address: w.task.Address, Key: fmt.Sprint("wait ", w.ID), Text: text + lastLine,
+		About: record.Topic{Kind: kind, ID: w.ID},
+	})
 }
 
 func heading(w store.Wait) string { return fmt.Sprintf("**Wait %d** for %s", w.ID, quote(w.Condition)) }

@@ -33,6 +33,7 @@ func New(runner builtin.Runner) harness.Feature {
 			{Name: "waits", Usage: "[stop N]", Summary: "list this room's waits, or end one", Rights: record.Admin, Run: waitsCommand},
 			{Name: "wake", Usage: "[N]", Summary: "check this room's waits now, or one of them", Rights: record.Admin, Run: wakeCommand},
 		},
+		Stops: map[record.Kind]harness.Stop{kind: halt},
 		Begin: begin, Step: step, End: end, Stopped: stopped, Status: status, Restate: restate,
 	}
 }

@@ -99,9 +99,19 @@ func (pool) command(tx *harness.Tx, call harness.Invocation) (string, error) {
 	case word != "stop" || !numbered:
 		return "Use `!workers`, or `!workers stop N`.", nil
 	}
+	reply, err := dismiss(tx, call, id)
+	return cmp.Or(reply, fmt.Sprintf("Worker %d is not queued or running in this room.", id)), err
+}
+
+// dismiss stops one of the room's workers for an admin, and tells the conversation that started it.
+func dismiss(tx *harness.Tx, call harness.Invocation, id int64) (string, error) {
+	open, err := tx.OpenWorkers(call.Place.Room)
+	if err != nil || !call.Admin() {
+		return "", err
+	}
 	w, task, err := find(tx, open, id)
 	if w == nil || err != nil {
-		return fmt.Sprintf("Worker %d is not queued or running in this room.", id), err
+		return "", err
 	}
 	if err := deliver(tx, task, *w, fmt.Sprintf("was stopped by %s. Do not start it again.]", call.Sender)); err != nil {
 		return "", err

@@ -24,6 +24,7 @@ func New(size int) harness.Feature {
 		Commands: []harness.Command{
 			{Name: "workers", Usage: "[stop N]", Summary: "list this room's workers, or stop one", Rights: record.Admin, Run: p.command},
 		},
+		Stops:     map[record.Kind]harness.Stop{kind: dismiss},
 		Configure: p.fill, Step: showStep, End: p.report, Stopped: stopQueued, Status: status, Restate: restate,
 		Held: func(tx *harness.Tx, _ record.Task) error { return p.fill(tx) },
 	}
@@ -94,7 +95,10 @@ func describe(tx *harness.Tx, w store.Worker) string {
 }
 
 func show(tx *harness.Tx, to record.Address, w store.Worker, progress string) error {
-	return tx.Post(record.Output{Kind: record.Notice, Address: to, Key: fmt.Sprint("worker ", w.ID), Text: describe(tx, w) + progress})
+	return tx.Post(record.Output{
+		Kind: record.Notice, Address: to, Key: fmt.Sprint("worker ", w.ID), Text: describe(tx, w) + progress,
+		About: record.Topic{Kind: kind, ID: w.ID},
+	})
 }
 
 func showStep(tx *harness.Tx, turn harness.Progress) error {

@@ -74,7 +74,7 @@ CREATE TABLE paces (
 
 CREATE TABLE outputs (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,
-    kind     TEXT NOT NULL CHECK (kind IN ('message', 'request', 'remark', 'notice')),
+    kind     TEXT NOT NULL CHECK (kind IN ('message', 'request', 'remark', 'notice', 'draft', 'reaction')),
     room     INTEGER NOT NULL REFERENCES rooms,
     thread   TEXT NOT NULL,
     text     TEXT NOT NULL,
@@ -85,9 +85,13 @@ CREATE TABLE outputs (
     type     TEXT NOT NULL,
     width    INTEGER NOT NULL,
     height   INTEGER NOT NULL,
+    answers  INTEGER NOT NULL, -- a task; for a draft, 0 once its outcome is there
+    about    TEXT NOT NULL,
+    about_id INTEGER NOT NULL,
+    replaces INTEGER NOT NULL, -- the draft whose event the first step edits, or 0
     state    TEXT NOT NULL DEFAULT 'unsent' CHECK (state IN ('unsent', 'sent', 'refused')),
     step     INTEGER NOT NULL DEFAULT 0,
-    -- The rest is for notices.
+    -- The rest is for notices, drafts and reactions.
     marked   TEXT, -- the text of the step that may have been attempted
     shown    TEXT NOT NULL DEFAULT '',
     edits    INTEGER NOT NULL DEFAULT 0,
@@ -95,6 +99,15 @@ CREATE TABLE outputs (
 ) STRICT;
 CREATE INDEX outputs_unsent ON outputs (room) WHERE state = 'unsent';
 CREATE UNIQUE INDEX outputs_by_key ON outputs (room, key) WHERE kind = 'notice' AND key != '';
+CREATE UNIQUE INDEX outputs_drafted ON outputs (answers) WHERE kind = 'draft' AND answers != 0;
+
+-- The events that can be tapped.
+CREATE TABLE output_events (
+    room   INTEGER NOT NULL REFERENCES rooms,
+    id     TEXT NOT NULL,
+    output INTEGER NOT NULL REFERENCES outputs ON DELETE CASCADE,
+    PRIMARY KEY (room, id)
+) STRICT, WITHOUT ROWID;
 
 -- The bytes of the files that are still to be sent.
 CREATE TABLE output_files (

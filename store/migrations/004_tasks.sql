@@ -18,3 +18,13 @@ CREATE TABLE denials (
     task_sequence INTEGER NOT NULL,
     turn          INTEGER NOT NULL
 ) STRICT;
+
+-- What open turns have done with tools.
+CREATE TABLE activities (
+    turn   INTEGER PRIMARY KEY REFERENCES turns,
+    since  INTEGER NOT NULL,
+    latest INTEGER NOT NULL REFERENCES calls,
+    calls  INTEGER NOT NULL,
+    tools  TEXT NOT NULL, -- JSON
+    shown  INTEGER NOT NULL
+) STRICT;

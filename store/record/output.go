@@ -13,6 +13,11 @@ const (
 	Remark OutputKind = "remark"
 	// Notice pings nobody, may be overtaken, and is rate-limited. It is edited in place.
 	Notice OutputKind = "notice"
+	// Draft is what there is so far of an answer. It is edited in place, until the Message that answers the same task replaces it.
+	// An empty one takes back what was shown, if anything was.
+	Draft OutputKind = "draft"
+	// Reaction puts its text on the event that it replies to, for people to tap. It is rate-limited like a Notice.
+	Reaction OutputKind = "reaction"
 )
 
 // Output is something to say in a room.
@@ -26,7 +31,26 @@ type Output struct {
 	Key string
 	// File follows the Text, if there is any, as an event of its own. A Notice has none.
 	File File
+	// Answers is the task whose question this is the outcome or a Draft of, if any.
+	Answers TaskID
+	// About is what a tap on this output acts on, if anything.
+	About Topic
 }
+
+// Topic names a request or a piece of work.
+type Topic struct {
+	Kind Kind
+	ID   int64
+}
+
+// The kinds of topic that the harness itself knows. Features add their own.
+const (
+	AboutApproval Kind = "approval"
+	AboutTask     Kind = "task"
+)
+
+// Topic is the task with all that it has started.
+func (id TaskID) Topic() Topic { return Topic{AboutTask, int64(id)} }
 
 // MaxFileBytes is the size of the largest File.
 const MaxFileBytes = 25_000_000

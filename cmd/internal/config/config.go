@@ -48,6 +48,7 @@ type Config struct {
 	BusyMode    record.Mode   `yaml:"busy_mode" oneof:"queue steer interrupt" default:"queue"`
 	Patience    Patience      `yaml:"patience" default:"300ms"`
 	NoticeEvery time.Duration `yaml:"notice_every" form:"interval" default:"10s"`
+	Stream      bool          `yaml:"stream"`
 	Heartbeat   Heartbeat     `yaml:"heartbeat" short:"every"`
 	Workers     int           `yaml:"workers" form:"count" default:"4"`
 	LogLevel    zerolog.Level `yaml:"log_level" oneof:"trace debug info warn error" default:"info"`

@@ -45,6 +45,7 @@ func (c *Config) HarnessOptions(runtime agent.Runtime) harness.Options {
 		Users:     c.Users,
 		UserTools: c.UserTools,
 		Secrets:   c.Masker(),
+		Stream:    c.Stream,
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 // liveKeys take effect while Steward runs. Any other needs a restart.
 var liveKeys = []string{
 	"admins", "users", "user_tools", "models", "routes", "budget", "timezone", "busy_mode", "patience", "heartbeat", "workers", "log_level",
-	"sandbox", "fetch", "search", "night",
+	"stream", "sandbox", "fetch", "search", "night",
 }
 
 // Reload reads the file again. Keys that need a restart keep their present values, and those that have changed are named.

@@ -1,0 +1,31 @@
+package sendfile_test
+
+import (
+	"testing"
+	"testing/synctest"
+
+	"github.com/stretchr/testify/require"
+
+	"steward/harness"
+	"steward/harness/harnesstest"
+	"steward/harness/sendfile"
+	"steward/harness/worker"
+)
+
+func features(workspace string) []harness.Feature {
+	return []harness.Feature{sendfile.New(workspace, nil), worker.New(1)}
+}
+
+func TestScenarios(t *testing.T) { harnesstest.Scenarios(t, features) }
+
+func TestOnlySoManyFilesWaitInARoom(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := harnesstest.NewScene(t, features)
+		s.Play("write a.txt: hello")
+		s.Play("ann: Q")
+		for range 20 {
+			require.Contains(t, s.Play(`call send_file: {"path":"a.txt"}`), "on its way")
+		}
+		require.Contains(t, s.Play(`call send_file: {"path":"a.txt"}`), "20 files still wait")
+	})
+}

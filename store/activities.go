@@ -1,0 +1,42 @@
+package store
+
+import (
+	"time"
+
+	"steward/store/record"
+)
+
+// Activity is what an open turn has done with tools.
+type Activity struct {
+	Turn   record.TurnID
+	Since  time.Time
+	Latest record.CallID
+	Calls  int
+	Tools  []string // in order of first use
+	Shown  bool     // it has a notice
+}
+
+func activityColumns(a *Activity) []any {
+	return []any{&a.Turn, micros{&a.Since}, &a.Latest, &a.Calls, asJSON[[]string]{&a.Tools}, &a.Shown}
+}
+
+// Activity returns a turn's activity, or ErrNotFound.
+func (r Reader) Activity(turn record.TurnID) (Activity, error) {
+	return one(r, activityColumns, `SELECT turn, since, latest, calls, tools, shown FROM activities WHERE turn = ?`, turn)
+}
+
+// SaveActivity stores an activity. It reports false, and stores nothing, if its turn has ended.
+func (tx *Tx) SaveActivity(a Activity) (bool, error) {
+	return tx.changes(`REPLACE INTO activities (turn, since, latest, calls, tools, shown)
+		SELECT ?1, ?2, ?3, ?4, ?5, ?6 FROM turns WHERE id = ?1 AND outcome = ''`, activityColumns(&a)...)
+}
+
+// DeleteActivity forgets a turn's activity.
+func (tx *Tx) DeleteActivity(turn record.TurnID) error {
+	return tx.exec(`DELETE FROM activities WHERE turn = ?`, turn)
+}
+
+// Call returns a tool call.
+func (r Reader) Call(id record.CallID) (record.Call, error) {
+	return one(r, callColumns, `SELECT `+callNames+` FROM calls WHERE id = ?`, id)
+}

@@ -1,0 +1,44 @@
+package store
+
+import (
+	"errors"
+
+	"steward/store/record"
+)
+
+const (
+	// maxDraftSteps bounds the events of one draft, since many edits make a room slow to open. Then it stands still.
+	maxDraftSteps = 120
+	// blankDraft is what a draft shows once its text has been taken back. An event cannot be empty.
+	blankDraft = "…"
+
+	isOpenDraft = ` kind = 'draft' AND answers != 0 `
+)
+
+func (tx *Tx) putDraft(o record.Output) error {
+	if o.Text == "" {
+		return tx.exec(`UPDATE outputs SET text = ?2, state = iif(step = 0 AND marked IS NULL, 'sent', 'unsent')
+			WHERE`+isOpenDraft+`AND answers = ?1 AND text != ?2`, o.Answers, blankDraft)
+	}
+	return tx.exec(`INSERT INTO outputs (`+outputNames+`, replaces) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)
+		ON CONFLICT (answers) WHERE`+isOpenDraft+`DO UPDATE SET text = excluded.text, state = 'unsent'
+		WHERE text != excluded.text AND step < ?`, append(outputColumns(&o), maxDraftSteps)...)
+}
+
+// endDraft returns the id of a task's draft, or zero. Of that draft, no step is sent any more but one that is marked.
+func (tx *Tx) endDraft(task record.TaskID) (record.OutputID, error) {
+	if task == 0 {
+		return 0, nil
+	}
+	id, err := one(tx.Reader, itself[record.OutputID], `UPDATE outputs SET answers = 0, text = coalesce(marked, text),
+		state = iif(marked IS NULL, 'sent', 'unsent') WHERE`+isOpenDraft+`AND answers = ? RETURNING id`, task)
+	if errors.Is(err, ErrNotFound) {
+		return 0, nil
+	}
+	return id, err
+}
+
+// OpenDrafts returns the drafts that have no outcome yet.
+func (r Reader) OpenDrafts() ([]record.Output, error) {
+	return all(r, outputColumns, `SELECT `+outputNames+` FROM outputs WHERE`+isOpenDraft)
+}
