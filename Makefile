@@ -8,17 +8,35 @@ GOLANGCI_LINT := $(CACHE)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 GITEA := $(CACHE)/gitea-$(GITEA_VERSION)/bin/gitea
 GITHUB_DESCRIPTION := $(CACHE)/github-description-$(GITHUB_DESCRIPTION_VERSION)/api.github.com.json
 MCP_SERVERS := $(CACHE)/mcp-servers-$(MCP_SERVERS_VERSION)/node_modules/.bin
-VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+VERSION ?= $(if $(wildcard .git),$(shell git describe --tags --always --dirty 2>/dev/null))
+PREFIX ?= /usr/local
 PACKAGES ?= ./...
 
 # goolm picks mautrix's own encryption code over libolm.
 GO_FLAGS := -tags goolm -trimpath
 
-.PHONY: build lab try test test-forge test-mcp lint
+MANUAL := README.md config.example.yaml docs
 
-build:
+.PHONY: build install dist lab try test test-forge test-mcp lint
+
+build bin/steward: go.mod go.sum $(shell find bot cmd harness store -type f ! -path '*/testdata/*')
 	@echo 'Building bin/steward. The first build takes a few minutes.' >&2
-	@go build $(GO_FLAGS) -ldflags '-s -w -X main.version=$(VERSION)' -o bin/steward ./cmd/steward
+	@go build $(GO_FLAGS) -ldflags '-s -w -X main.stamped=$(VERSION)' -o bin/steward ./cmd/steward
+
+# It builds only if a source has changed, so that `make && sudo make install` needs no Go on root's PATH.
+install: bin/steward
+	install -d "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(PREFIX)/share/doc/steward"
+	install -m 755 bin/steward "$(DESTDIR)$(PREFIX)/bin/steward"
+	cp -R $(MANUAL) "$(DESTDIR)$(PREFIX)/share/doc/steward"
+	chmod -R a+rX "$(DESTDIR)$(PREFIX)/share/doc/steward"
+
+dist: NAME = steward-$(word 2,$(shell bin/steward version))-$(shell go env GOOS)-$(shell go env GOARCH)
+dist: build
+	rm -rf dist/$(NAME)
+	mkdir -p dist/$(NAME)
+	cp -R bin/steward $(MANUAL) dist/$(NAME)
+	tar -C dist --owner=0 --group=0 -czf dist/$(NAME).tar.gz $(NAME)
+	rm -r dist/$(NAME)
 
 lab:
 	@go build $(GO_FLAGS) -o bin/lab ./cmd/lab

@@ -17,9 +17,6 @@ import (
 	"steward/harness/api"
 )
 
-// version is set by the build.
-var version = "unknown"
-
 const usage = `Usage: steward COMMAND [--config FILE]
 
   setup     ask a few questions, try the answers and write the config; setup --help lists its flags
