@@ -16,8 +16,9 @@ PACKAGES ?= ./...
 GO_FLAGS := -tags goolm -trimpath
 
 MANUAL := README.md config.example.yaml docs
+RELEASE = steward-$(word 2,$(shell bin/steward version))-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build install dist lab try test test-forge test-mcp lint
+.PHONY: build install dist lab try test test-forge test-mcp test-packages lint
 
 build bin/steward: go.mod go.sum $(shell find bot cmd harness store -type f ! -path '*/testdata/*')
 	@echo 'Building bin/steward. The first build takes a few minutes.' >&2
@@ -30,13 +31,12 @@ install: bin/steward
 	cp -R $(MANUAL) "$(DESTDIR)$(PREFIX)/share/doc/steward"
 	chmod -R a+rX "$(DESTDIR)$(PREFIX)/share/doc/steward"
 
-dist: NAME = steward-$(word 2,$(shell bin/steward version))-$(shell go env GOOS)-$(shell go env GOARCH)
 dist: build
-	rm -rf dist/$(NAME)
-	mkdir -p dist/$(NAME)
-	cp -R bin/steward $(MANUAL) dist/$(NAME)
-	tar -C dist --owner=0 --group=0 -czf dist/$(NAME).tar.gz $(NAME)
-	rm -r dist/$(NAME)
+	rm -rf dist/$(RELEASE)
+	mkdir -p dist/$(RELEASE)
+	cp -R bin/steward $(MANUAL) dist/$(RELEASE)
+	tar -C dist --owner=0 --group=0 -czf dist/$(RELEASE).tar.gz $(RELEASE)
+	rm -r dist/$(RELEASE)
 
 lab:
 	@go build $(GO_FLAGS) -o bin/lab ./cmd/lab
@@ -60,6 +60,15 @@ test-mcp: $(MCP_SERVERS)/mcp-server-everything
 $(MCP_SERVERS)/mcp-server-everything:
 	npm install --prefix $(MCP_SERVERS:/node_modules/.bin=) --ignore-scripts --no-audit --no-fund \
 		$(patsubst %,@modelcontextprotocol/server-%@$(MCP_SERVERS_VERSION),everything filesystem)
+
+# Installs and packs under dist/, and has systemd check the unit against what was installed.
+test-packages: ROOT := $(CURDIR)/dist/root
+test-packages: dist
+	rm -rf "$(ROOT)"
+	$(MAKE) install DESTDIR="$(ROOT)" PREFIX=/usr/local
+	sed 's|=/usr/local/|=$(ROOT)/usr/local/|' "$(ROOT)/usr/local/share/doc/steward/docs/examples/steward.service" >"$(ROOT)/steward.service"
+	systemd-analyze verify --recursive-errors=no "$(ROOT)/steward.service"
+	tar -xzOf dist/$(RELEASE).tar.gz $(RELEASE)/steward | cmp - "$(ROOT)/usr/local/bin/steward"
 
 lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run --allow-parallel-runners $(PACKAGES)
