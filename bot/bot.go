@@ -39,6 +39,13 @@ type Options struct {
 	NoticeEvery time.Duration // zero means DefaultNoticeEvery
 }
 
+func (o Options) checkRecoveryKey() error {
+	if key := o.RecoveryKey; key != "" && !e2ee.IsRecoveryKey(key) {
+		return errors.New("recovery_key is mistyped, or is a passphrase: set it to the 48 characters that the client showed, which start with Es")
+	}
+	return nil
+}
+
 // Bot is one Matrix account that speaks for a harness.
 type Bot struct {
 	options        Options
@@ -88,8 +95,8 @@ func (b *Bot) Run(ctx context.Context) error {
 	if _, err := mautrix.ParseAndNormalizeBaseURL(b.options.Homeserver); err != nil {
 		return fmt.Errorf("homeserver is not a URL: %w", err)
 	}
-	if key := b.options.RecoveryKey; key != "" && !e2ee.IsRecoveryKey(key) {
-		return errors.New("recovery_key is mistyped, or is a passphrase: set it to the 48 characters that the client showed, which start with Es")
+	if err := b.options.checkRecoveryKey(); err != nil {
+		return err
 	}
 	defer b.http.CloseIdleConnections()
 	// mautrix logs the bodies of requests to the context's logger, so it gets none.

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -97,20 +98,22 @@ func (v *Visit) Close(ctx context.Context) error {
 }
 
 // Encryption says how the keys of the bot's device stand, and fails if the bot could not use them.
-func (v *Visit) Encryption(ctx context.Context) (string, error) {
-	if v.trial {
-		return "the next start logs in, and makes any keys that are missing", CheckBuild()
+// An unsigned device works, but clients warn of it.
+func (v *Visit) Encryption(ctx context.Context) (found string, unsigned bool, err error) {
+	if err := cmp.Or(CheckBuild(), v.s.options.checkRecoveryKey()); err != nil || v.trial {
+		return "the next start logs in, and makes any keys that are missing", false, err
 	}
 	device := v.s.client.DeviceID
-	switch published, err := e2ee.Inspect(ctx, v.s.client, v.db); {
+	keys, err := e2ee.Inspect(ctx, v.s.client, v.db)
+	switch {
 	case errors.Is(err, e2ee.ErrKeysMismatch) && v.s.options.Password != "":
-		return fmt.Sprintf("the keys of device %s are lost, so the next start replaces it", device), nil
+		return fmt.Sprintf("the keys of device %s are lost, so the next start replaces it", device), false, nil
 	case err != nil:
-		return "", v.explain(tokenError(err))
-	case !published:
-		return fmt.Sprintf("the next start makes the keys of device %s", device), nil
+		return "", false, v.explain(tokenError(err))
+	case !keys.Published:
+		return fmt.Sprintf("the next start makes the keys of device %s", device), false, nil
 	}
-	return fmt.Sprintf("the homeserver has the keys of device %s", device), nil
+	return fmt.Sprintf("the homeserver has the keys of device %s", device), !keys.Signed, nil
 }
 
 // FindUser fails if the homeserver says that there is no such account. A server that will not tell is no failure.

@@ -41,6 +41,9 @@ type Recovery struct {
 	Keep func(key string) error
 }
 
+// Standing is what the homeserver has of a device.
+type Standing struct{ Published, Signed bool }
+
 // Machine holds a device's keys. Its methods use the network and the database, so none belongs in a transaction.
 // Encrypt may be called from any goroutine; the others, Run and CrossSign aside, from one.
 type Machine interface {

@@ -14,27 +14,27 @@ import (
 	"steward/store"
 )
 
-// Inspect reports whether the keys of the client's device are published, and fails where Open would for their sake.
+// Inspect says how the keys of the client's device stand, and fails where Open would for their sake.
 // It changes nothing, here or on the server. Without a database, db is nil.
-func Inspect(ctx context.Context, client *mautrix.Client, db *store.ReadOnly) (published bool, err error) {
+func Inspect(ctx context.Context, client *mautrix.Client, db *store.ReadOnly) (Standing, error) {
 	own := crypto.NewOlmAccount()
 	if db != nil {
 		keys, err := keyStore(db.DB(), client)
 		if err != nil {
-			return false, err
+			return Standing{}, err
 		}
 		if made, err := keys.DB.TableExists(ctx, "crypto_account"); err != nil {
-			return false, err
+			return Standing{}, err
 		} else if made {
 			if stored, err := keys.GetAccount(ctx); err != nil {
-				return false, fmt.Errorf("load the device's keys: %w", err)
+				return Standing{}, fmt.Errorf("load the device's keys: %w", err)
 			} else if stored != nil {
 				own = stored
 			}
 		}
 	}
-	_, err = compare(ctx, client, own)
-	return own.Shared, err
+	published, err := compare(ctx, client, own)
+	return Standing{Published: own.Shared, Signed: published.signed}, err
 }
 
 func keyStore(db *sql.DB, client *mautrix.Client) (*crypto.SQLCryptoStore, error) {

@@ -18,8 +18,8 @@ func CheckBuild() error {
 }
 
 // Inspect always fails in this build.
-func Inspect(context.Context, *mautrix.Client, *store.ReadOnly) (bool, error) {
-	return false, CheckBuild()
+func Inspect(context.Context, *mautrix.Client, *store.ReadOnly) (Standing, error) {
+	return Standing{}, CheckBuild()
 }
 
 // IsRecoveryKey accepts nothing in this build.

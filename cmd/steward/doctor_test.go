@@ -65,6 +65,28 @@ $`, report)
 	s.await("Hello yourself.")
 }
 
+func TestDoctorTellsOfAnUnsignedDevice(t *testing.T) {
+	s := newStrictSite(t, "")
+	proxy := bottest.NewProxy(t)
+	proxy.Intercept(func(r bottest.Request) bottest.Fault {
+		if strings.HasSuffix(r.Path, "/signatures/upload") {
+			return bottest.Refuse(http.StatusForbidden, `{"errcode":"M_FORBIDDEN"}`)
+		}
+		return nil
+	})
+	s.edit(`homeserver: .*`, "homeserver: "+proxy.URL)
+	s.start()
+	report, _ := s.outcome(s.command("doctor"), 0)
+	require.Regexp(t, `warn  encryption: .*not cross-signed`, report)
+
+	proxy.Intercept(nil)
+	s.stop()
+	s.start()
+	for ctx := bottest.Context(t); !strings.Contains(report, "ok    encryption"); report, _ = s.outcome(s.command("doctor"), 0) {
+		require.NoError(t, ctx.Err(), report)
+	}
+}
+
 func TestDoctorReportsEveryFault(t *testing.T) {
 	s := newStrictSite(t, `mcp: {gone: {command: [sh, -c, "exit 3"]}}
 night: {evaluator: "echo $0 a-secret-value; exit 4"}

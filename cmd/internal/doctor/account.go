@@ -38,7 +38,11 @@ func (a *account) encryption(ctx context.Context) (string, error) {
 	if a.enter(ctx) != nil {
 		return "", errNoLogin
 	}
-	return a.visit.Encryption(ctx)
+	found, unsigned, err := a.visit.Encryption(ctx)
+	if unsigned {
+		return "", Warning(found + ", but it is not cross-signed; !status says why, and most often it needs recovery_key")
+	}
+	return found, err
 }
 
 func (a *account) homeRoom(ctx context.Context) (string, error) {

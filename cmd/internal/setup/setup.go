@@ -149,7 +149,7 @@ func (s *setup) login(ctx context.Context) (err error) {
 	if s.visit, err = bot.NewVisit(ctx, options, s.stored); err != nil {
 		return err
 	}
-	if _, err := s.visit.Encryption(ctx); err != nil {
+	if _, _, err := s.visit.Encryption(ctx); err != nil {
 		return errors.Join(err, s.leave(ctx))
 	}
 	s.say("✓ The login works")
