@@ -82,16 +82,17 @@ func fireClosing(_ context.Context, timer record.Timer) (commit, error) {
 }
 
 func timeUp(tx *harness.Tx, n store.Night) error {
-	switch {
-	case n.Phase == store.Regating:
+	switch n.Phase {
+	case store.Regating:
 		n.Publication.Note = "the base has moved, and no time was left to gate again"
 		return enter(tx, n, store.Tidying)
-	case n.Phase == store.Working || n.Phase == store.Judging:
+	case store.Working, store.Judging:
 		return finish(tx, n, "the time was up, and so were the last turn's 15 minutes of grace")
-	case n.Phase == store.Queued || n.Phase == store.Waiting:
+	case store.Queued, store.Waiting:
 		return finish(tx, n, "the time was up before other work had ended")
+	default:
+		return finish(tx, n, "the time was up")
 	}
-	return finish(tx, n, "the time was up")
 }
 
 // finish ends a night's experiments, in whatever phase they are.
