@@ -119,6 +119,7 @@ func (in *intake) invite(news invitedRoom) {
 func (in *intake) follow(t timeline) error {
 	if in.room.Membership != store.Joined {
 		in.room.Membership = store.Joined
+		in.tx.After(func() { in.noticeRate.Allow() }) // The server counts the join as an event, so notices pay for it.
 		in.moved = append(in.moved, in.room.Key)
 	}
 	if t.predecessor != "" {

@@ -164,10 +164,11 @@ func TestNoticesLeaveTheRateLimitToAnswers(t *testing.T) {
 	r.options.NoticeEvery = time.Hour
 	r.start()
 	room := r.room(bottest.Plain)
+	r.ask(room, "2")
 	for i := range 7 {
 		r.post(room, notice(fmt.Sprint(i), "working"))
 	}
-	r.awaitUnsent(2)
+	r.awaitUnsent(3) // The join was the first of the five.
 	r.ask(room, "1")
 	assert.Len(t, r.ann.Read(room).From(r.account.ID), 6)
 }

@@ -21,6 +21,7 @@ import (
 
 	"steward/bot"
 	"steward/bot/bottest"
+	"steward/store"
 	"steward/store/record"
 )
 
@@ -55,6 +56,10 @@ func TestBusyNoticesCostNoAnswerA429(t *testing.T) {
 	})
 	r.start()
 	room := r.room(bottest.Plain)
+	r.until("the join", func() bool {
+		joined, err := r.store.RoomByID(record.RoomID(room))
+		return err == nil && joined.Membership == store.Joined
+	})
 
 	ctx, stop := context.WithCancel(t.Context())
 	var editing sync.WaitGroup
@@ -65,7 +70,7 @@ func TestBusyNoticesCostNoAnswerA429(t *testing.T) {
 			time.Sleep(50 * time.Millisecond)
 		}
 	})
-	r.ann.AwaitFrom(room, r.account.ID, 5)
+	r.ann.AwaitFrom(room, r.account.ID, 4) // With the join, that is their burst.
 	for n := range 5 {
 		time.Sleep(*questionGap)
 		asked := time.Now()
@@ -73,5 +78,6 @@ func TestBusyNoticesCostNoAnswerA429(t *testing.T) {
 		t.Logf("answer %d took %v", n+1, time.Since(asked).Round(time.Millisecond))
 	}
 	assert.Zero(t, limited.Load())
+	r.ann.AwaitFrom(room, r.account.ID, 10)
 	r.awaitRequests(1, func(req bottest.Request) bool { return strings.Contains(string(req.Body), `"m.replace"`) })
 }

@@ -97,9 +97,9 @@ func TestReactionsKeepToTheNoticesLimit(t *testing.T) {
 		r.ann.Say(room, "Q"+n)
 		r.answer(room, "Request "+n+".")
 	}
-	r.awaitRequests(5, pathHas("/send/m.reaction/"))
-	r.awaitUnsent(1)
-	assert.Len(t, r.proxy.Requests(pathHas("/send/m.reaction/")), 5)
+	r.awaitRequests(4, pathHas("/send/m.reaction/")) // The join was the first of the five.
+	r.awaitUnsent(2)
+	assert.Len(t, r.proxy.Requests(pathHas("/send/m.reaction/")), 4)
 }
 
 func TestAQuestionIsMarkedAsReadAfterItsFastAnswer(t *testing.T) {

@@ -68,8 +68,11 @@ func fire(_ context.Context, timer record.Timer) (func(*harness.Tx) error, error
 			return err
 		}
 		call, err := tx.Call(a.Latest)
-		if err != nil || call.State != record.Running && call.State != record.Detached {
+		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
+		}
+		if call.State != record.Running && call.State != record.Detached {
+			return nil
 		}
 		return show(tx, a, call)
 	}, nil

@@ -23,7 +23,7 @@ CREATE TABLE denials (
 CREATE TABLE activities (
     turn   INTEGER PRIMARY KEY REFERENCES turns,
     since  INTEGER NOT NULL,
-    latest INTEGER NOT NULL REFERENCES calls,
+    latest INTEGER NOT NULL, -- a call, which may be pruned once it has ended
     calls  INTEGER NOT NULL,
     tools  TEXT NOT NULL, -- JSON
     shown  INTEGER NOT NULL
