@@ -17,10 +17,11 @@ const maxIDBytes = 255
 
 var people = regexp.MustCompile(`^` + record.PeoplePattern + `$`)
 
-// adopt puts options in force with the users of !allow: in this transaction at once, and elsewhere from its commit.
-func (tx *Tx) adopt(options Options) (err error) {
+// loadAllowed puts the stored users in force: in this transaction at once, and elsewhere from its commit.
+func (tx *Tx) loadAllowed() (err error) {
+	options := *tx.Options
 	options.allowed, err = tx.Allowed()
-	tx.Options, tx.Now = &options, tx.Now.In(options.Location)
+	tx.Options = &options
 	tx.After(func() { tx.h.options.Store(&options) })
 	return err
 }
@@ -48,7 +49,7 @@ func allow(tx *Tx, call Invocation) (string, error) {
 		}
 		replies = append(replies, reply)
 	}
-	return strings.Join(replies, "\n\n"), tx.h.takeUp(tx, *tx.Options, nil)
+	return strings.Join(replies, "\n\n"), tx.h.takeUp(tx, nil)
 }
 
 // entriesIn returns whom a command names. If it has pills, only they count: their text is a display name, which its
@@ -107,7 +108,7 @@ func (tx *Tx) setAllowed(who string, allowed bool) error {
 	if err := tx.SetAllowed(who, allowed); err != nil {
 		return err
 	}
-	return tx.adopt(*tx.Options)
+	return tx.loadAllowed()
 }
 
 func listUsers(o *Options) string {

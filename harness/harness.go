@@ -84,7 +84,7 @@ func (h *Harness) Run(ctx context.Context) error {
 	defer cancel()
 	h.startedAt, h.work = time.Now(), newWork(ctx)
 	err := h.update(func(tx *Tx) error {
-		return errors.Join(tx.takeBackDrafts(), h.takeUp(tx, *tx.Options, core.Restarted{}))
+		return errors.Join(tx.takeBackDrafts(), h.takeUp(tx, core.Restarted{}))
 	})
 	close(h.started)
 	if err == nil {
@@ -100,9 +100,9 @@ func (h *Harness) Run(ctx context.Context) error {
 	return err
 }
 
-// takeUp has all work go on under these options.
-func (h *Harness) takeUp(tx *Tx, options Options, event core.Event) error {
-	if err := tx.adopt(options); err != nil {
+// takeUp has all work go on under the present options.
+func (h *Harness) takeUp(tx *Tx, event core.Event) error {
+	if err := tx.loadAllowed(); err != nil {
 		return err
 	}
 	if err := tx.decideAll(event); err != nil {
@@ -149,7 +149,11 @@ func (h *Harness) Reconfigure(options Options, features ...Feature) error {
 	if len(features) > 0 {
 		h.install(features)
 	}
-	return h.Update(func(tx *Tx) error { return h.takeUp(tx, options, nil) })
+	h.mu.Lock() // Rights must change even if the update fails, and no !allow may fall between these two lines.
+	options.allowed = h.options.Load().allowed
+	h.options.Store(&options)
+	h.mu.Unlock()
+	return h.Update(func(tx *Tx) error { return h.takeUp(tx, nil) })
 }
 
 // Options returns the options as they are now. Do not change them.
