@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 
 	"steward/cmd/internal/config"
-	nightgate "steward/harness/night/gate"
+	"steward/harness/night/gate"
 	"steward/harness/night/vault"
 )
 
@@ -41,29 +41,29 @@ func gateFolders(ctx context.Context, configFile string, folders []string, out i
 	if result.Measured {
 		fmt.Fprintf(out, "gain %+.1f%%, 99%% interval %+.1f%% to %+.1f%%\n", 100*result.Gain, 100*result.Low, 100*result.High)
 	}
-	if err := json.NewEncoder(out).Encode(result); err != nil || result.Verdict == nightgate.Verified {
+	if err := json.NewEncoder(out).Encode(result); err != nil || result.Verdict == gate.Verified {
 		return err
 	}
 	return errUnverified
 }
 
-func judge(ctx context.Context, cfg *config.Config, v *vault.Vault, folders []string, out io.Writer) (nightgate.Result, error) {
+func judge(ctx context.Context, cfg *config.Config, v *vault.Vault, folders []string, out io.Writer) (gate.Result, error) {
 	baseCommit, base, err := snapshot(ctx, v, folders[0])
 	if err != nil {
-		return nightgate.Result{}, err
+		return gate.Result{}, err
 	}
 	candidateCommit, candidate, err := snapshot(ctx, v, folders[1])
 	if err != nil {
-		return nightgate.Result{}, err
+		return gate.Result{}, err
 	}
 	changed, err := v.Changed(ctx, baseCommit, candidateCommit)
 	if err != nil {
-		return nightgate.Result{}, err
+		return gate.Result{}, err
 	}
 	runs := 0
-	g := nightgate.Gate{Options: cfg.Night.Evaluator.GateOptions(), Sandbox: cfg.SandboxOptions(), Progress: func(side nightgate.Side, score float64) {
+	g := gate.Gate{Options: cfg.Night.Evaluator.GateOptions(), Sandbox: cfg.SandboxOptions(), Progress: func(side gate.Side, score float64) {
 		runs++
-		fmt.Fprintf(out, "run %d of at most %d: %s %g\n", runs, nightgate.MaxRuns, side, score)
+		fmt.Fprintf(out, "run %d of at most %d: %s %g\n", runs, gate.MaxRuns, side, score)
 	}}
 	if result, refuted := g.Screen(base, candidate, changed); refuted {
 		return result, nil
@@ -71,13 +71,13 @@ func judge(ctx context.Context, cfg *config.Config, v *vault.Vault, folders []st
 	if len(cfg.Night.Prepare) > 0 {
 		fmt.Fprintln(out, "preparing the baseline")
 		if err := v.Prepare(ctx, baseCommit, cfg.Night.Prepare, g.Sandbox); err != nil {
-			return nightgate.Result{}, err
+			return gate.Result{}, err
 		}
 	}
 	return g.Judge(ctx, base, candidate, changed)
 }
 
-func snapshot(ctx context.Context, v *vault.Vault, folder string) (commit string, tree nightgate.Tree, err error) {
+func snapshot(ctx context.Context, v *vault.Vault, folder string) (commit string, tree gate.Tree, err error) {
 	path, err := filepath.Abs(folder)
 	if err != nil {
 		return "", tree, err

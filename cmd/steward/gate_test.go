@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	nightgate "steward/harness/night/gate"
+	"steward/harness/night/gate"
 )
 
 // gateFolder holds a config with no account, and a baseline that scores 100. Its evaluator lies behind a symlink,
@@ -77,17 +77,17 @@ func TestGate(t *testing.T) {
 			t.Parallel()
 			output, status := runGate(t, c.change, "base", "candidate/")
 			lines := strings.Split(strings.TrimSpace(output), "\n")
-			var result nightgate.Result
+			var result gate.Result
 			require.NoError(t, json.Unmarshal([]byte(lines[len(lines)-1]), &result), output)
 			assert.Contains(t, result.Reason, c.reason)
 			assert.Equal(t, c.runs, result.Runs)
 			assert.Equal(t, name == "only .git", result.BaseHash == result.CandidateHash)
 			if name != "better" {
-				assert.Equal(t, nightgate.Refuted, result.Verdict)
+				assert.Equal(t, gate.Refuted, result.Verdict)
 				assert.Equal(t, 1, status)
 				return
 			}
-			assert.Equal(t, nightgate.Verified, result.Verdict)
+			assert.Equal(t, gate.Verified, result.Verdict)
 			assert.Zero(t, status)
 			assert.InDelta(t, 0.2, result.Gain, 1e-9)
 			assert.Contains(t, output, "run 2 of at most 20: candidate 80\n")

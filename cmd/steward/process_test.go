@@ -152,30 +152,30 @@ func shell(command string) (tool, arguments string) {
 	return "shell", `{"command":` + string(quoted) + `}`
 }
 
-// gate is a command that runs until the test opens it, and keeps a record of its starts and ends.
-type gate struct {
+// heldCommand is a command that runs until the test opens it, and keeps a record of its starts and ends.
+type heldCommand struct {
 	*site
 	name string
 	pipe *os.File
 }
 
-// holdAt has the model start a gate, and returns once the command runs.
-func (s *site) holdAt(request *harnesstest.Request, name string) gate {
+// holdAt has the model start a heldCommand, and returns once the command runs.
+func (s *site) holdAt(request *harnesstest.Request, name string) heldCommand {
 	require.NoError(s.t, syscall.Mkfifo(s.workspace(name), 0o600))
 	request.Call(shell(fmt.Sprintf("echo start >>%[1]s.log; cat %[1]s; echo end >>%[1]s.log", name)))
 	pipe, err := os.OpenFile(s.workspace(name), os.O_WRONLY, 0) // waits for cat
 	require.NoError(s.t, err)
-	return gate{s, name, pipe}
+	return heldCommand{s, name, pipe}
 }
 
-func (g gate) open() {
-	_, err := g.pipe.WriteString(g.name + " is done")
-	require.NoError(g.t, err)
-	require.NoError(g.t, g.pipe.Close())
+func (c heldCommand) open() {
+	_, err := c.pipe.WriteString(c.name + " is done")
+	require.NoError(c.t, err)
+	require.NoError(c.t, c.pipe.Close())
 }
 
-func (g gate) record() string {
-	text, err := os.ReadFile(g.workspace(g.name + ".log"))
-	require.NoError(g.t, err)
+func (c heldCommand) record() string {
+	text, err := os.ReadFile(c.workspace(c.name + ".log"))
+	require.NoError(c.t, err)
 	return string(text)
 }

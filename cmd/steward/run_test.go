@@ -45,7 +45,7 @@ func TestAQuestionGoesAheadOfThreeResults(t *testing.T) {
 			s := newSite(t, bottest.Encrypted, "busy_mode: steer\npatience: 1ms")
 			s.start()
 			// In steer mode a job outlives the question that started it, so its result is background work.
-			var jobs []gate
+			var jobs []heldCommand
 			for _, name := range []string{"one", "two", "three"} {
 				s.ann.Say(s.room, "Start "+name)
 				jobs = append(jobs, s.holdAt(s.model.Expect("Start "+name), name))
