@@ -125,6 +125,12 @@ func (r Reader) EndedNights(date string, n int) ([]Night, error) {
 		AND date = coalesce(nullif(?, ''), (SELECT date`+ended+`ORDER BY id DESC LIMIT 1)) ORDER BY id DESC LIMIT ?`, date, n)
 }
 
+// LastWindowEnd returns the end of the last window that has had a night, or zero.
+func (r Reader) LastWindowEnd() (time.Time, error) {
+	return one(r, func(t *time.Time) []any { return []any{micros{t}} },
+		`SELECT coalesce((SELECT ends_at FROM nights WHERE id = (SELECT max(id) FROM nights WHERE NOT manual)), 0)`)
+}
+
 // NightTokens adds up the uncached input and the output of a night's model calls.
 func (r Reader) NightTokens(n Night) (int, error) {
 	return one(r, itself[int], `SELECT coalesce(sum(input + output), 0) FROM model_calls CROSS JOIN turns ON turns.id = turn

@@ -34,6 +34,7 @@ const (
 type Options struct {
 	Enabled       bool
 	Window        Window
+	WindowChosen  bool   // it is not the default, so a first start within it does not wait for the next
 	Turns, Tokens int    // the budget of one night
 	Strategy      string // a prompt file; empty for the bundled one
 

@@ -35,7 +35,7 @@ func (w Window) first(since, t time.Time) (start, end time.Time) {
 	}
 }
 
-// configure never takes up a window that began before the first start, so that the operator hears of the cost first.
+// configure does not take up a default window that began before the first start, so that the operator hears of the cost first.
 func (s *shift) configure(tx *harness.Tx) error {
 	if !s.Enabled {
 		return turnOff(tx)
@@ -44,8 +44,11 @@ func (s *shift) configure(tx *harness.Tx) error {
 	if err != nil {
 		return err
 	}
-	if plan.Since.IsZero() {
-		plan.Since = tx.Now
+	first := plan.Since.IsZero()
+	if plan.Since, err = s.since(tx, plan); err != nil {
+		return err
+	}
+	if first {
 		text := s.announcement(tx, plan)
 		tx.After(func() { s.Log.Info().Msg(text) })
 	}
@@ -69,11 +72,31 @@ func (s *shift) configure(tx *harness.Tx) error {
 	return cmp.Or(tx.SaveNightPlan(plan), wake(tx))
 }
 
+// since returns the time from which windows get a night. A chosen window that is open gets one, unless it has had one.
+func (s *shift) since(tx *harness.Tx, plan store.NightPlan) (time.Time, error) {
+	since := plan.Since
+	if since.IsZero() {
+		since = tx.Now
+	}
+	if !s.WindowChosen {
+		return since, nil
+	}
+	last, err := tx.LastWindowEnd()
+	if start, _ := s.Window.first(last, tx.Now); start.Before(since) {
+		since = start
+	}
+	return since, err
+}
+
 func (s *shift) announcement(tx *harness.Tx, plan store.NightPlan) string {
 	start, _ := s.Window.first(plan.Since, tx.Now)
+	begins := "now"
+	if start.After(tx.Now) {
+		begins = "at " + tx.When(start)
+	}
 	return fmt.Sprintf("The night shift is on. From %s (%s) I try small improvements on a copy of my files, and report in the morning. "+
-		"A night may cost up to %s and %s tokens. The next begins at %s. To turn it off, put `night: {enabled: false}` in the config.",
-		s.Window, tx.Now.Location(), count(s.Turns, "turn"), grouped(s.Tokens), tx.When(start))
+		"A night may cost up to %s and %s tokens. The next begins %s. To turn it off, put `night: {enabled: false}` in the config.",
+		s.Window, tx.Now.Location(), count(s.Turns, "turn"), grouped(s.Tokens), begins)
 }
 
 func turnOff(tx *harness.Tx) error {

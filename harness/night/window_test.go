@@ -149,3 +149,21 @@ func TestWhereTheReportGoes(t *testing.T) {
 		})
 	})
 }
+
+func TestAChosenWindowThatIsOpenGetsOneNight(t *testing.T) {
+	play(t, oneTurn, func(r *rig) {
+		r.quiet("restart 10m")
+		r.options.Window, r.options.WindowChosen = night.Window{End: time.Hour}, true
+		r.expect("restart", newTurn)
+		r.quiet("reply: nothing", "restart")
+		r.options.Enabled = false
+		r.Play("restart")
+		r.options.Enabled = true
+		require.NotContains(t, r.expect("restart", "The next begins at"), newTurn)
+		r.expect("wait 50m", "0 experiments")
+		r.options.Enabled = false
+		r.Play("restart 23h")
+		r.options.Enabled = true
+		r.expect("restart 30m", "The next begins now", newTurn)
+	})
+}

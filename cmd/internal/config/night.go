@@ -114,6 +114,8 @@ func (f Forge) check(r *reader) error {
 // Window is a part of each day, as two readings of the clock. If End is before Start, it is on the next day.
 type Window struct{ Start, End time.Duration }
 
+var defaultWindow = Window{23 * time.Hour, 5 * time.Hour}
+
 // UnmarshalText reads two times with a dash between them.
 func (w *Window) UnmarshalText(text []byte) error {
 	const clock = `([01]?\d|2[0-4])[:.]([0-5]\d)`

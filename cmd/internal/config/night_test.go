@@ -67,6 +67,8 @@ func TestAWindowAsPeopleTypeIt(t *testing.T) {
 	for _, window := range []string{"23:00-05:00", "23:00 - 05:00", "23:00–5:00", "23.00 to 5.00"} {
 		assert.Equal(t, defaultNight.Window, mustLoad(t, least+"night:\n  window: "+window).Night.Window)
 	}
+	assert.False(t, mustLoad(t, least).NightOptions().WindowChosen)
+	assert.True(t, mustLoad(t, least+"night:\n  window: 22:00-24:00").NightOptions().WindowChosen)
 	assert.Equal(t, Window{Start: 22 * time.Hour}, mustLoad(t, least+"night:\n  window: 22:00-24:00").Night.Window)
 }
 

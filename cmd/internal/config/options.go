@@ -65,7 +65,7 @@ func (c *Config) SandboxOptions() sandbox.Options {
 func (c *Config) NightOptions() night.Options {
 	n := c.Night
 	options := night.Options{
-		Enabled: n.Enabled, Window: night.Window(n.Window), Turns: n.Turns, Tokens: n.Tokens,
+		Enabled: n.Enabled, Window: night.Window(n.Window), WindowChosen: n.Window != defaultWindow, Turns: n.Turns, Tokens: n.Tokens,
 		Dir: filepath.Join(c.DataDir, "improvement"), Workspace: c.Workspace(), Repo: n.Repo, Prepare: n.Prepare,
 		Evaluator: n.Evaluator.GateOptions(), Sandbox: c.SandboxOptions(), Merge: n.Merge, ReportTo: n.ReportTo,
 	}
