@@ -139,6 +139,7 @@ func TestCommitsOutliveACrashAndLastUntilPruned(t *testing.T) {
 		"; touch config.lock packed-refs.lock refs/fetched.lock refs/kept/"+dropped+".lock")
 	r.Vault = New(r.options)
 	require.Equal(t, r.base, r.takeBase().Commit)
+	require.NoError(t, r.Sweep())
 	require.NoDirExists(t, r.path(scratchDir, "half"))
 	require.Equal(t, files{"a": "4"}, r.content(dropped))
 
@@ -146,4 +147,21 @@ func TestCommitsOutliveACrashAndLastUntilPruned(t *testing.T) {
 	require.Equal(t, files{"a": "2"}, r.content(kept+"^"))
 	_, err := r.Tree(t.Context(), dropped)
 	require.Error(t, err)
+}
+
+func TestAReloadLeavesARunItsCopy(t *testing.T) {
+	r := newRig(t, true, "echo 1 >a")
+	work, _, cleanup, err := r.Opener(r.base)(t.Context())
+	require.NoError(t, err)
+	defer cleanup()
+	_, err = New(r.options).Diff(t.Context(), r.base, r.base)
+	require.NoError(t, err)
+	require.FileExists(t, filepath.Join(work, "a"))
+}
+
+func TestSweepRemovesTheLocksOfAGitThatWasKilled(t *testing.T) {
+	r := newRig(t, true, "echo 1 >a"+commitAll)
+	r.sh(r.path(gitDir), "touch refs/fetched.lock")
+	require.NoError(t, r.Sweep())
+	require.NoFileExists(t, r.path(gitDir, "refs", "fetched.lock"))
 }

@@ -33,7 +33,7 @@ func (v *Vault) Copy(ctx context.Context, name, commit string) (Folders, error) 
 	if err != nil {
 		return Folders{}, err
 	}
-	defer remove(dir) //nolint:errcheck // The next start tries again.
+	defer remove(dir) //nolint:errcheck // Sweep tries again.
 	if err := v.Discard(ctx, name); err != nil {
 		return Folders{}, err
 	}

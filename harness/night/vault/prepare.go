@@ -25,14 +25,14 @@ const (
 //
 // The command has 30 minutes, and may leave 500,000 files and 16 GiB. Copies lie at other paths than it saw.
 func (v *Vault) Prepare(ctx context.Context, base string, command []string, box sandbox.Options) error {
-	if err := v.discard(ctx, v.path(preparedDir)); err != nil || len(command) == 0 {
+	if err := v.Sweep(); err != nil || len(command) == 0 {
 		return err
 	}
 	dir, err := v.newCopy(ctx, base)
 	if err != nil {
 		return err
 	}
-	defer remove(dir) //nolint:errcheck // The next start tries again.
+	defer remove(dir) //nolint:errcheck // Sweep tries again.
 	folders := foldersIn(dir)
 	box.Workspace, box.Home = folders.Work, folders.Home
 	if err := runPrepare(ctx, command, box); err != nil {

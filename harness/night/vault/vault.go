@@ -41,7 +41,7 @@ const (
 	gitDir      = "history.git"
 	preparedDir = "prepared"
 	copiesDir   = "copies"
-	scratchDir  = "scratch" // nothing here outlives the process
+	scratchDir  = "scratch" // what a crash leaves here goes with the next Prepare or Sweep
 )
 
 // attributes outrank every .gitattributes file, so that bytes go in and come out as they are.
@@ -57,7 +57,7 @@ func (v *Vault) path(elements ...string) string {
 	return filepath.Join(v.options.Dir, filepath.Join(elements...))
 }
 
-// open makes the vault on first use, and clears away what a crash left in it.
+// open makes the vault on first use. It leaves the scratch folder alone, since after a reload another Vault may be at work there.
 func (v *Vault) open(ctx context.Context) error {
 	v.opening.Lock()
 	defer v.opening.Unlock()
@@ -65,7 +65,6 @@ func (v *Vault) open(ctx context.Context) error {
 		return nil
 	}
 	err := errors.Join(
-		remove(v.path(scratchDir)),
 		os.MkdirAll(v.path(scratchDir), 0o700),
 		os.MkdirAll(v.path(copiesDir), 0o700),
 		os.MkdirAll(v.path(gitDir, "info"), 0o700),
@@ -81,7 +80,7 @@ func (v *Vault) open(ctx context.Context) error {
 	return err
 }
 
-// scratch makes a folder that the caller removes, or failing that the next start.
+// scratch makes a folder that the caller removes, or failing that the next Sweep.
 func (v *Vault) scratch(ctx context.Context) (string, error) {
 	if err := v.open(ctx); err != nil {
 		return "", err
@@ -89,15 +88,22 @@ func (v *Vault) scratch(ctx context.Context) (string, error) {
 	return os.MkdirTemp(v.path(scratchDir), "")
 }
 
-// Sweep removes all copies and what Prepare left. Commits stay.
+// Sweep removes all copies, what Prepare left, and what work that was cut short left. Commits stay.
 func (v *Vault) Sweep() error {
-	return errors.Join(remove(v.path(preparedDir)), remove(v.path(copiesDir)), os.MkdirAll(v.path(copiesDir), 0o700))
+	return errors.Join(v.empty(copiesDir), remove(v.path(preparedDir)), v.empty(scratchDir), removeLocks(v.path(gitDir)))
+}
+
+func (v *Vault) empty(dir string) error {
+	return errors.Join(remove(v.path(dir)), os.MkdirAll(v.path(dir), 0o700))
 }
 
 func removeLocks(dir string) error {
 	return filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
 		if err == nil && strings.HasSuffix(path, ".lock") {
-			return os.Remove(path)
+			err = os.Remove(path)
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil
 		}
 		return err
 	})
