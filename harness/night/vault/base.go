@@ -59,7 +59,7 @@ func (v *Vault) Base(ctx context.Context) (Base, error) {
 	if !errors.Is(err, errNoRemote) {
 		base.Unfetched = err.Error()
 	}
-	if base.Commit, err = v.fetch(ctx, Remote{URL: v.options.Repo}, "HEAD"); err != nil {
+	if base.Commit, err = v.fetch(ctx, v.local(), "HEAD"); err != nil {
 		return Base{}, fmt.Errorf("cannot read the last commit of night.repo, which must have one: %w", err)
 	}
 	return base, nil
@@ -81,7 +81,32 @@ func (v *Vault) checkRepo() error {
 	if !within(resolved, v.options.Workspace) || err == nil && !dotGit.IsDir() {
 		return refusal("night.repo lies in the workspace, so it must not link out of it, and its .git must be a real folder")
 	}
-	return nil
+	if v.repoConfig() == "" {
+		return nil
+	}
+	return selfContained(filepath.Dir(v.repoConfig()))
+}
+
+// selfContained refuses a git folder that has git read from any other.
+func selfContained(dir string) error {
+	return fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case name == "hooks" || path.Dir(name) == "hooks": // they are never run
+		case entry.Type() == fs.ModeSymlink || name == "commondir" || name == "objects/info/alternates":
+			return refusal("night.repo lies in the workspace, so it must not borrow from another folder, as its git file %q does", name)
+		}
+		return nil
+	})
+}
+
+// local is the repository itself as a remote. Given a broken one, git would try its neighbours, which in the workspace may be links.
+func (v *Vault) local() Remote {
+	if within(v.options.Repo, v.options.Workspace) {
+		return Remote{URL: filepath.Dir(v.repoConfig()), exact: true}
+	}
+	return Remote{URL: v.options.Repo}
 }
 
 // repoConfig is the path of the repository's config file, or empty if it is a plain folder.

@@ -118,12 +118,19 @@ func TestARepositoryInTheWorkspaceCannotLeadOutOfIt(t *testing.T) {
 	r := newRig(t, false, "cd "+outside+"; echo private >a"+commitAll)
 	commit := r.change(r.base, "echo 1 >b")
 	r.options.Repo = filepath.Join(r.live(), "repo")
-	for _, script := range []string{"ln -s %s repo", "mkdir repo; ln -s %s/.git repo", "mkdir repo; echo gitdir: %s/.git >repo/.git"} {
+	for _, script := range []string{
+		"ln -s %s repo", "mkdir repo; ln -s %s/.git repo", "mkdir repo; echo gitdir: %s/.git >repo/.git",
+		"git clone -q --shared %s repo", "git clone -q --shared --bare %s repo", "git init -q repo; echo %s/.git >repo/.git/commondir",
+		"git init -q repo; rm -r repo/.git/objects; ln -s %s/.git/objects repo/.git",
+	} {
 		r.sh(r.options.Workspace, "rm -rf repo; "+fmt.Sprintf(script, outside))
 		_, err := r.Base(t.Context())
 		assert.ErrorIs(t, err, ErrRefused, script)
 		assert.ErrorIs(t, r.Adopt(t.Context(), commit), ErrRefused, script)
 	}
+	r.sh(r.options.Workspace, "rm -rf repo; mkdir -p repo/.git; ln -s "+outside+" repo.git; ln -s "+outside+" repo/.git.git")
+	_, err := r.Base(t.Context())
+	require.ErrorContains(t, err, "cannot read the last commit")
 }
 
 func TestLinkedAndBareRepositoriesWork(t *testing.T) {

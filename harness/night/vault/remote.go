@@ -23,6 +23,7 @@ var errNoRemote = errors.New("night.repo must be a git repository with a remote"
 type Remote struct {
 	URL   string
 	Token string // sent to URL alone, in a header
+	exact bool   // URL is a git folder, and no name to be completed
 }
 
 // remote is the forge if there is one, and otherwise the repository's origin. An origin that is a folder on this
@@ -63,6 +64,9 @@ func (v *Vault) reach(ctx context.Context, remote Remote, args ...string) (strin
 		address = parsed.String()
 	}
 	c := call{settings: []setting{{"remote.remote.url", address}}}
+	if remote.exact {
+		c.settings = append(c.settings, setting{"remote.remote.uploadpack", "git upload-pack --strict"})
+	}
 	login := base64.StdEncoding.EncodeToString([]byte(user + ":" + password))
 	if password != "" || address != remote.URL {
 		c.settings = append(c.settings, setting{"http.extraHeader", "Authorization: Basic " + login}, setting{"http.followRedirects", "false"})
