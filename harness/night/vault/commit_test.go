@@ -165,3 +165,9 @@ func TestSweepRemovesTheLocksOfAGitThatWasKilled(t *testing.T) {
 	require.NoError(t, r.Sweep())
 	require.NoFileExists(t, r.path(gitDir, "refs", "fetched.lock"))
 }
+
+func TestHeavyWorkHasTheLowestPriority(t *testing.T) {
+	niceness, err := newRig(t, false, "").git(t.Context(), call{heavy: true}, "-c", "alias.niceness=!nice", "niceness")
+	require.NoError(t, err)
+	require.Equal(t, "19", niceness)
+}

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 )
 
@@ -77,7 +76,7 @@ func (v *Vault) newCopy(ctx context.Context, commit string) (string, error) {
 	}
 	if _, err = os.Stat(v.path(preparedDir)); err == nil {
 		prepared := foldersIn(v.path(preparedDir))
-		err = run(ctx, exec.CommandContext(ctx, "cp", "-a", "--reflink=auto", prepared.Work, prepared.Home, dir))
+		err = run(ctx, nicely(ctx, "cp", "-a", "--reflink=auto", prepared.Work, prepared.Home, dir))
 	} else if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}

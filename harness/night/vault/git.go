@@ -50,6 +50,7 @@ type call struct {
 	settings []setting // passed in the environment, which other users cannot read
 	env      []string
 	dir      string // where it runs, if not in the repository
+	heavy    bool   // it can take long, so it gets only the processor time that others leave
 	stdin    io.Reader
 	stdout   io.Writer // takes the output, which is then not returned
 }
@@ -67,6 +68,9 @@ func (v *Vault) exec(ctx context.Context, c call, args ...string) (string, error
 	defer cancel()
 	output := &head{limit: maxOutput}
 	cmd := exec.CommandContext(ctx, "git", args...)
+	if c.heavy {
+		cmd = nicely(ctx, "git", args...)
+	}
 	cmd.Dir, cmd.Env = cmp.Or(c.dir, v.path(gitDir)), v.environment(c)
 	cmd.Stdin, cmd.Stdout = c.stdin, cmp.Or(c.stdout, io.Writer(output))
 	switch err := run(ctx, cmd); {
@@ -102,6 +106,10 @@ func (v *Vault) environment(c call) []string {
 		}
 	}
 	return append(env, c.env...)
+}
+
+func nicely(ctx context.Context, program string, args ...string) *exec.Cmd {
+	return exec.CommandContext(ctx, "nice", append([]string{"-n", "19", program}, args...)...)
 }
 
 // run runs a program, ends its helpers with it if ctx ends, and puts what it said into the error.

@@ -125,6 +125,6 @@ func (v *Vault) Prune(ctx context.Context, keep []string) error {
 	if _, err := v.git(ctx, call{stdin: strings.NewReader(orders.String())}, "update-ref", "--stdin"); err != nil {
 		return err
 	}
-	_, err = v.git(ctx, call{}, "gc", "--quiet", "--force", "--prune=now")
+	_, err = v.git(ctx, call{heavy: true}, "gc", "--quiet", "--force", "--prune=now")
 	return err
 }

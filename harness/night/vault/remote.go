@@ -63,7 +63,7 @@ func (v *Vault) reach(ctx context.Context, remote Remote, args ...string) (strin
 		parsed.User = nil
 		address = parsed.String()
 	}
-	c := call{settings: []setting{{"remote.remote.url", address}}}
+	c := call{settings: []setting{{"remote.remote.url", address}}, heavy: args[0] == "fetch"}
 	if remote.exact {
 		c.settings = append(c.settings, setting{"remote.remote.uploadpack", "git upload-pack --strict"})
 	}
