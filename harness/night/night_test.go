@@ -2,6 +2,7 @@ package night_test
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -202,5 +203,17 @@ func TestOnlyTheGateVerifies(t *testing.T) {
 		require.Equal(t, experiments[0].CandidateTree, experiments[7].BaseTree)
 		require.Contains(t, r.archived("2000-01-01-night-1.json"), experiments[7].CandidateTree)
 		require.Contains(t, r.archived("2000-01-01-night-1-experiment-8.diff"), "-150\n+300\n")
+	})
+}
+
+func TestARestoredNightHasNoCopyToJudge(t *testing.T) {
+	play(t, scored(t), func(r *rig) {
+		r.Play("ann: !night run")
+		r.try("faster", "echo 150 >speed")
+		r.Play(receipt("cut short"))
+		require.NoError(t, os.RemoveAll(filepath.Join(r.options.Dir, "vault", "copies")))
+		r.expect("restart", "2 experiments: 2 claimed improved, 1 verified", "**inconclusive**", "its copies are gone")
+		r.expect("ann: !night adopt 2", "has left no change")
+		r.expect("ann: !night adopt 1", "Adopted")
 	})
 }

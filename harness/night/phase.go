@@ -138,6 +138,18 @@ func stopAll(tx *harness.Tx, why string) (bool, error) {
 	return len(nights) > 0, err
 }
 
+// resume ends the nights that cannot go on after a start or a reload.
+func (s *shift) resume(tx *harness.Tx) error {
+	nights, err := tx.OpenNights()
+	for _, n := range nights {
+		usesCopies := slices.Contains([]store.Phase{store.Copying, store.Waiting, store.Working, store.Judging}, n.Phase)
+		if usesCopies && !s.vault.Ready() {
+			err = cmp.Or(err, finish(tx, n, "its copies are gone, as they are after a backup is restored"))
+		}
+	}
+	return err
+}
+
 func (s *shift) firePhase(ctx context.Context, timer record.Timer) (commit, error) {
 	n, err := s.harness.Store().Night(timer.Key)
 	if err != nil {

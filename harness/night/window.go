@@ -40,6 +40,9 @@ func (s *shift) configure(tx *harness.Tx) error {
 	if !s.Enabled {
 		return turnOff(tx)
 	}
+	if err := s.resume(tx); err != nil {
+		return err
+	}
 	plan, err := tx.NightPlan()
 	if err != nil {
 		return err

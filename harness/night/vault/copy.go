@@ -26,22 +26,17 @@ func (v *Vault) Folders(name string) Folders { return foldersIn(v.copyDir(name))
 func (v *Vault) copyDir(name string) string { return v.path(copiesDir, "copy-"+url.PathEscape(name)) }
 
 // Copy makes a private copy of a commit, in place of any earlier one of that name.
-// The copy appears whole or not at all, and stays across restarts until it is discarded or swept.
+// The copy appears whole or not at all, and stays across restarts until it is swept.
 func (v *Vault) Copy(ctx context.Context, name, commit string) (Folders, error) {
 	dir, err := v.newCopy(ctx, commit)
 	if err != nil {
 		return Folders{}, err
 	}
 	defer remove(dir) //nolint:errcheck // Sweep tries again.
-	if err := v.Discard(ctx, name); err != nil {
+	if err := v.discard(ctx, v.copyDir(name)); err != nil {
 		return Folders{}, err
 	}
 	return v.Folders(name), os.Rename(dir, v.copyDir(name))
-}
-
-// Discard removes the named copy, if there is one.
-func (v *Vault) Discard(ctx context.Context, name string) error {
-	return v.discard(ctx, v.copyDir(name))
 }
 
 // discard moves a folder away before it removes it, so that a crash leaves no half of it in its place.

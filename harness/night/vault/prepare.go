@@ -17,6 +17,7 @@ const (
 	prepareTimeout = 30 * time.Minute
 	maxPreparedGiB = 16
 	leftoversFile  = "leftovers" // the topmost paths that the command added to the work folder
+	readyFile      = "ready"
 )
 
 // Prepare runs a command on a copy of base, with the network, in a sandbox that has box's settings and folders of
@@ -25,9 +26,23 @@ const (
 //
 // The command has 30 minutes, and may leave 500,000 files and 16 GiB. Copies lie at other paths than it saw.
 func (v *Vault) Prepare(ctx context.Context, base string, command []string, box sandbox.Options) error {
-	if err := v.Sweep(); err != nil || len(command) == 0 {
+	err := v.Sweep()
+	if err == nil && len(command) > 0 {
+		err = v.prepare(ctx, base, command, box)
+	}
+	if err != nil {
 		return err
 	}
+	return os.WriteFile(v.path(copiesDir, readyFile), nil, 0o600)
+}
+
+// Ready reports whether what the last Prepare left is still there, with the copies made since. A backup holds neither.
+func (v *Vault) Ready() bool {
+	_, err := os.Stat(v.path(copiesDir, readyFile))
+	return err == nil
+}
+
+func (v *Vault) prepare(ctx context.Context, base string, command []string, box sandbox.Options) error {
 	dir, err := v.newCopy(ctx, base)
 	if err != nil {
 		return err
