@@ -62,6 +62,7 @@ type Night struct {
 	Refusal    string        // why its last receipt was refused
 	Barren     []string      // what each turn since the last experiment did
 
+	Repo      string // what it works on; empty for the workspace
 	Evaluated bool   // there is an evaluator
 	Base      string // the commit that it began with
 	Branch    string // the remote's, if Base came from there
@@ -87,12 +88,12 @@ type Publication struct {
 }
 
 const nightNames = `id, date, manual, starts_at, ends_at, max_turns, max_tokens, phase, attempts, turns, tokens, first_task, task,
-	experiment, refusal, barren, evaluated, base, branch, head, warning, ending, failed, stopped, publication`
+	experiment, refusal, barren, repo, evaluated, base, branch, head, warning, ending, failed, stopped, publication`
 
 func nightColumns(n *Night) []any {
 	return []any{
 		&n.ID, &n.Date, &n.Manual, micros{&n.Start}, micros{&n.End}, &n.MaxTurns, &n.MaxTokens, &n.Phase, &n.Attempts, &n.Turns,
-		&n.Tokens, &n.FirstTask, &n.Task, &n.Experiment, &n.Refusal, asJSON[[]string]{&n.Barren}, &n.Evaluated, &n.Base,
+		&n.Tokens, &n.FirstTask, &n.Task, &n.Experiment, &n.Refusal, asJSON[[]string]{&n.Barren}, &n.Repo, &n.Evaluated, &n.Base,
 		&n.Branch, &n.Head, &n.Warning, &n.Ending, &n.Failed, &n.Stopped, asJSON[Publication]{&n.Publication},
 	}
 }
@@ -100,7 +101,7 @@ func nightColumns(n *Night) []any {
 // SaveNight stores a night, which is a new one if its id is zero. It returns the id.
 func (tx *Tx) SaveNight(n Night) (int64, error) {
 	return one(tx.Reader, itself[int64], `REPLACE INTO nights (`+nightNames+`)
-		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`, nightColumns(&n)...)
+		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`, nightColumns(&n)...)
 }
 
 // Night returns a night, or ErrNotFound.

@@ -17,7 +17,7 @@ import (
 const maxShownDiff = 12_000
 
 // order has something done with an experiment's change. That takes git, so the reply comes from its timer.
-func order(tx *harness.Tx, call harness.Invocation, verb store.Verb, number string) (string, error) {
+func (s *shift) order(tx *harness.Tx, call harness.Invocation, verb store.Verb, number string) (string, error) {
 	id, numbered := harness.Number(number)
 	e, err := tx.Experiment(id)
 	missing := fmt.Sprintf("There is no experiment %d.", id)
@@ -32,7 +32,7 @@ func order(tx *harness.Tx, call harness.Invocation, verb store.Verb, number stri
 	} else if err != nil {
 		return "", err
 	}
-	if reason, err := obstacle(tx, verb, e); err != nil || reason != "" {
+	if reason, err := s.obstacle(tx, verb, e); err != nil || reason != "" {
 		return fmt.Sprintf("Experiment %d %s.", e.ID, reason), err
 	}
 	err = tx.SaveOrder(store.Order{Experiment: e.ID, Verb: verb, Address: call.Address, Event: call.Event, Asker: call.Sender})
@@ -41,18 +41,21 @@ func order(tx *harness.Tx, call harness.Invocation, verb store.Verb, number stri
 }
 
 // obstacle says what about an experiment rules an order out, if anything.
-func obstacle(tx *harness.Tx, verb store.Verb, e store.Experiment) (string, error) {
+func (s *shift) obstacle(tx *harness.Tx, verb store.Verb, e store.Experiment) (string, error) {
 	timer, timerErr := tx.Timer(orderTimer, e.ID)
+	n, nightErr := tx.Night(e.Night)
 	latest, err := tx.LatestExperiments(1)
-	switch {
-	case err != nil || timerErr != nil:
-		return "", cmp.Or(err, timerErr)
+	switch err := cmp.Or(err, timerErr, nightErr); {
+	case err != nil:
+		return "", err
 	case e.Verdict == "":
 		return "is still under way", nil
 	case e.Change == "":
 		return "has left no change", nil
 	case latest[0].ID-e.ID >= remembered:
 		return "is too old. Its diff is in the archive", nil
+	case verb != store.ShowDiff && n.Repo != s.Repo:
+		return "was made on other files than `night.repo` names now", nil
 	case !timer.Due.IsZero():
 		return "is busy with the last command. Try again after its reply", nil
 	case verb == store.Adopt && !e.AdoptedAt.IsZero():

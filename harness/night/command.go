@@ -43,7 +43,7 @@ func (s *shift) command(tx *harness.Tx, call harness.Invocation) (string, error)
 	case "report":
 		return showReports(tx, rest)
 	case string(store.ShowDiff), string(store.Adopt), string(store.Undo):
-		return order(tx, call, store.Verb(word), rest)
+		return s.order(tx, call, store.Verb(word), rest)
 	}
 	return usage, nil
 }

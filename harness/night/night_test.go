@@ -217,3 +217,21 @@ func TestARestoredNightHasNoCopyToJudge(t *testing.T) {
 		r.expect("ann: !night adopt 1", "Adopted")
 	})
 }
+
+func TestANightKeepsToWhatItBeganWith(t *testing.T) {
+	play(t, nil, func(r *rig) {
+		r.Play("ann: !night run")
+		r.try("a note", "echo 1 >note")
+		r.options.Evaluator.Command = []string{"true"}
+		r.expect("restart", "1 experiment:", "`night.evaluator` was changed")
+
+		r.options.Evaluator.Command = nil
+		r.expect("ann: !night adopt 1", "Adopted")
+		r.Play("restart")
+		r.expect("ann: !night run", newTurn)
+		r.options.Repo = t.TempDir()
+		r.expect("restart", "0 experiments:", "was changed")
+		r.expect("ann: !night undo", "was made on other files")
+		r.expect("ann: !night diff 1", "+1")
+	})
+}

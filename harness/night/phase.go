@@ -141,6 +141,10 @@ func stopAll(tx *harness.Tx, why string) (bool, error) {
 // resume ends the nights that cannot go on after a start or a reload.
 func (s *shift) resume(tx *harness.Tx) error {
 	nights, err := tx.OpenNights()
+	if slices.ContainsFunc(nights, func(n store.Night) bool { return atWork(n) && (n.Repo != s.Repo || n.Evaluated != s.evaluated()) }) {
+		_, err = stopAll(tx, "`night.repo` or `night.evaluator` was changed")
+		return err
+	}
 	for _, n := range nights {
 		usesCopies := slices.Contains([]store.Phase{store.Copying, store.Waiting, store.Working, store.Judging}, n.Phase)
 		if usesCopies && !s.vault.Ready() {

@@ -145,5 +145,8 @@ func (s *shift) fireWindow(_ context.Context, timer record.Timer) (commit, error
 }
 
 func (s *shift) newNight(start, end time.Time) store.Night {
-	return store.Night{Date: end.Format(time.DateOnly), Start: start, End: end, MaxTurns: s.Turns, MaxTokens: s.Tokens, Evaluated: s.evaluated()}
+	return store.Night{
+		Date: end.Format(time.DateOnly), Start: start, End: end, MaxTurns: s.Turns, MaxTokens: s.Tokens,
+		Repo: s.Repo, Evaluated: s.evaluated(),
+	}
 }
