@@ -36,7 +36,7 @@ func (s *shift) order(tx *harness.Tx, call harness.Invocation, verb store.Verb, 
 		return fmt.Sprintf("Experiment %d %s.", e.ID, reason), err
 	}
 	err = tx.SaveOrder(store.Order{Experiment: e.ID, Verb: verb, Address: call.Address, Event: call.Event, Asker: call.Sender})
-	held, heldErr := pauseNote(tx)
+	held, heldErr := unlessPaused(tx, "")
 	return held, cmp.Or(err, heldErr, tx.SetTimer(orderTimer, e.ID, tx.Now))
 }
 

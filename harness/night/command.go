@@ -39,7 +39,7 @@ func (s *shift) command(tx *harness.Tx, call harness.Invocation) (string, error)
 		if stopped, err := stopAll(tx, "an admin stopped it"); err != nil || !stopped {
 			return "No night is at work.", err
 		}
-		return "Stopped the night. Its report follows.", nil
+		return unlessPaused(tx, "Stopped the night. Its report follows.")
 	case "report":
 		return showReports(tx, rest)
 	case string(store.ShowDiff), string(store.Adopt), string(store.Undo):
@@ -55,8 +55,13 @@ func (s *shift) status(tx *harness.Tx) (string, error) {
 	}
 	if len(nights) > 0 {
 		n := nights[max(0, slices.IndexFunc(nights, atWork))]
+		activity := activities[n.Phase]
+		held, heldErr := hold(tx)
+		if held != "" && slices.Contains([]store.Phase{store.Queued, store.Waiting, store.Working}, n.Phase) {
+			activity = "waiting for " + held
+		}
 		n.Tokens, err = tx.NightTokens(n)
-		return fmt.Sprintf("Night shift: %s, with %s used", activities[n.Phase], spending(n)), err
+		return fmt.Sprintf("Night shift: %s, with %s used", activity, spending(n)), cmp.Or(err, heldErr)
 	}
 	timer, err := tx.Timer(windowTimer, 0)
 	if err != nil || timer.Due.IsZero() {
@@ -115,15 +120,32 @@ func (s *shift) run(tx *harness.Tx, turns string) (string, error) {
 	}
 	destination, err := s.destination(tx)
 	reply := fmt.Sprintf("Starting a night of up to %s and %s tokens. Its report goes to %s.", count(n.MaxTurns, "turn"), grouped(n.MaxTokens), destination)
-	held, heldErr := pauseNote(tx)
-	return strings.TrimSpace(reply + " " + held), cmp.Or(err, heldErr, enter(tx, n, store.Queued))
+	held, heldErr := hold(tx)
+	if held != "" {
+		reply += " It waits for " + held + "."
+	}
+	return reply, cmp.Or(err, heldErr, enter(tx, n, store.Queued))
 }
 
-func pauseNote(tx *harness.Tx) (string, error) {
-	if settings, err := tx.Settings(); err != nil || !settings.Paused {
+// hold names what a night's turns must wait for, if anything.
+func hold(tx *harness.Tx) (string, error) {
+	switch settings, err := tx.Settings(); {
+	case settings.Paused:
+		return "`!resume`, as background work is paused", err
+	case settings.OverBudget:
+		return "midnight, as `budget.background` is used up", err
+	default:
 		return "", err
 	}
-	return "Background work is paused, so this waits for `!resume`.", nil
+}
+
+// unlessPaused is the reply to a command whose work a timer does, with a note if none will fire.
+func unlessPaused(tx *harness.Tx, reply string) (string, error) {
+	settings, err := tx.Settings()
+	if settings.Paused {
+		reply = strings.TrimSpace(reply + " Background work is paused, so this waits for `!resume`.")
+	}
+	return reply, err
 }
 
 func showReports(tx *harness.Tx, date string) (string, error) {

@@ -235,3 +235,23 @@ func TestANightKeepsToWhatItBeganWith(t *testing.T) {
 		r.expect("ann: !night diff 1", "+1")
 	})
 }
+
+func TestAHeldNightSaysWhy(t *testing.T) {
+	t.Run("the background budget", func(t *testing.T) {
+		play(t, nil, func(r *rig) {
+			require.NoError(t, r.Harness().Update(func(tx *harness.Tx) error { return tx.HoldBackground(true) }))
+			require.NotContains(t, r.expect("ann: !night run", "It waits for midnight"), "model call")
+			r.expect("ann: !night", "Night shift: waiting for midnight")
+			r.expect("wait 12h15m", "the time was up while `budget.background` was used up")
+		})
+	})
+	t.Run("a pause", func(t *testing.T) {
+		play(t, nil, func(r *rig) {
+			r.Play("ann: !pause")
+			require.NotContains(t, r.expect("ann: !night run", "It waits for `!resume`"), "model call")
+			r.expect("ann: !night", "Night shift: waiting for `!resume`")
+			r.expect("ann: !night stop", "Stopped the night", "waits for `!resume`")
+			r.expect("ann: !resume", "an admin stopped it")
+		})
+	})
+}

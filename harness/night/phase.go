@@ -82,13 +82,18 @@ func fireClosing(_ context.Context, timer record.Timer) (commit, error) {
 }
 
 func timeUp(tx *harness.Tx, n store.Night) error {
-	switch n.Phase {
-	case store.Regating:
+	settings, err := tx.Settings()
+	switch waits := n.Phase == store.Queued || n.Phase == store.Waiting; {
+	case err != nil:
+		return err
+	case n.Phase == store.Regating:
 		n.Publication.Note = "the base has moved, and no time was left to gate again"
 		return enter(tx, n, store.Tidying)
-	case store.Working, store.Judging:
+	case settings.OverBudget && (waits || n.Phase == store.Working):
+		return finish(tx, n, "the time was up while `budget.background` was used up")
+	case n.Phase == store.Working || n.Phase == store.Judging:
 		return finish(tx, n, "the time was up, and so were the last turn's 15 minutes of grace")
-	case store.Queued, store.Waiting:
+	case waits:
 		return finish(tx, n, "the time was up before other work had ended")
 	default:
 		return finish(tx, n, "the time was up")
