@@ -69,7 +69,11 @@ func (s *shift) publish(ctx context.Context, n store.Night) (commit, error) {
 	if err := s.vault.Push(ctx, head, branch); err != nil {
 		return nil, err
 	}
-	request, err := s.forge.Open(ctx, proposal(n, branch, included))
+	experiments, err := s.harness.Store().Experiments(n.ID)
+	if err != nil {
+		return nil, err
+	}
+	request, err := s.forge.Open(ctx, proposal(n, branch, experiments))
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +126,8 @@ func (s *shift) regate(ctx context.Context, n store.Night) (commit, error) {
 	return then(n, store.Publishing), err
 }
 
-func proposal(n store.Night, branch string, included []store.Experiment) forge.Proposal {
+// proposal describes the experiments that were pushed, and then those that only claim a gain.
+func proposal(n store.Night, branch string, experiments []store.Experiment) forge.Proposal {
 	state, body := "verified", "Steward's night shift made these changes, and its gate has verified each against the one before."
 	if n.Publication.Unverified {
 		state, body = "unverified", "**Unverified.** Steward's night shift made these changes, and no measurement on the base backs them."
@@ -131,11 +136,19 @@ func proposal(n store.Night, branch string, included []store.Experiment) forge.P
 	if n.Publication.Note != "" {
 		parts = append(parts, "Note: "+n.Publication.Note+".")
 	}
-	for _, e := range included {
-		parts = append(parts, describe(e))
+	var claims []string
+	for _, e := range experiments {
+		if slices.Contains(n.Publication.Experiments, e.ID) {
+			parts = append(parts, describe(e))
+		} else if e.Claim == store.ClaimImproved {
+			claims = append(claims, describe(e))
+		}
+	}
+	if len(claims) > 0 {
+		parts = slices.Concat(parts, []string{"These claims are unverified, and their changes are not in this branch:"}, claims)
 	}
 	return forge.Proposal{
-		Branch: branch, Base: n.Branch, Title: fmt.Sprintf("Night shift of %s: %s", n.Date, count(len(included), state+" change")),
+		Branch: branch, Base: n.Branch, Title: fmt.Sprintf("Night shift of %s: %s", n.Date, count(len(n.Publication.Experiments), state+" change")),
 		Body: fmt.Sprintf("%.*s", forge.MaxBody, strings.Join(parts, "\n\n")),
 	}
 }
