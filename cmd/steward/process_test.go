@@ -18,6 +18,7 @@ import (
 
 	"steward/bot/bottest"
 	"steward/harness/harnesstest"
+	"steward/store"
 )
 
 // asProgram makes this test binary the steward program, so that the race detector watches that too.
@@ -122,13 +123,23 @@ func (s *site) order(command string) string {
 	var reply string
 	s.ann.Await(s.room, func(v bottest.View) bool {
 		for _, m := range v.After(asked) {
-			if m.Sender == s.account.ID && m.Type == "m.notice" && (m.ReplyTo == asked || m.ReplyTo == "" && m.ID == v.After(asked)[0].ID) {
+			if m.Sender == s.account.ID && m.Type == "m.notice" && reply == "" && s.replies(m, asked) {
 				reply = m.Body
 			}
 		}
 		return reply != ""
 	})
 	return reply
+}
+
+// replies reports whether a message is the reply to a command. In a direct chat the room cannot tell it from a notice.
+func (s *site) replies(m bottest.Message, command id.EventID) (is bool) {
+	db, err := store.OpenReadOnly(filepath.Join(s.dir, "data"))
+	require.NoError(s.t, err)
+	defer db.Close()
+	require.NoError(s.t, db.DB().QueryRow(`SELECT count(*) > 0 FROM outputs WHERE kind <> 'notice' AND reply_to = ? AND instr(text, ?) = 1`,
+		command, m.Body).Scan(&is))
+	return is
 }
 
 // await returns the bot's first message that holds text.

@@ -129,7 +129,7 @@ func TestTheServerKeepsToItsOpenAPIFile(t *testing.T) {
 	c.stop()
 	c.start()
 	c.order("/v1/waits/7/wake", 202, "ok") // so the harness has started
-	require.NoError(t, c.Harness.Store().DB().Close())
+	require.NoError(t, c.Harness.Store().Close())
 	for _, request := range c.guardedRequests() {
 		c.check(request, 500, "its log says what")
 	}
