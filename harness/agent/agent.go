@@ -71,10 +71,8 @@ func (m Model) Reply(ctx context.Context, step Step) (Outcome, error) {
 	if m.Blind {
 		step.Context = model.WithoutImages(step.Context)
 	}
-	w := window{entries: step.Context, open: append([]record.TurnID{0}, step.Open...)} // the summary has no turn
-	if room := m.room(step); Tokens(w.entries) > room {                                // some servers cut a long request short without a word
-		w.shrink(room / 2)
-	}
+	w := window{entries: clipResults(step.Context, m.ContextTokens/4), open: append([]record.TurnID{0}, step.Open...)} // the summary has no turn
+	w.fit(m.room(step))                                                                                                // some servers cut a long request short without a word
 	for {
 		reply, err := m.complete(ctx, m.request(step, w.entries))
 		switch {

@@ -1,13 +1,18 @@
 package agent
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"steward/harness/model"
 	"steward/store/record"
 )
 
 const bytesPerToken = 4
+
+// MinResult is the smallest tool result that is worth leaving out, in bytes.
+const MinResult = 400
 
 // window is the part of a context that a request holds.
 type window struct {
@@ -34,17 +39,57 @@ func Tokens(entries []record.Entry) int {
 	return n
 }
 
+// clipResults cuts the middle out of each tool result of over so many tokens, so that none pushes the conversation out
+// of the context. What it makes of one depends on no other entry, so a provider's cache stays valid.
+func clipResults(entries []record.Entry, tokens int) []record.Entry {
+	entries, limit := slices.Clone(entries), tokens*bytesPerToken
+	for i, e := range entries {
+		if e.Role == record.RoleTool && len(e.Text) > limit {
+			start, end := e.Text[:limit*3/4], e.Text[len(e.Text)-limit/4:]
+			entries[i].Text = strings.ToValidUTF8(fmt.Sprintf(
+				"%s\n[%d bytes are left out here, since your context is too small for them. Ask for less, or say that you saw only part.]\n%s",
+				start, len(e.Text)-len(start)-len(end), end), "")
+		}
+	}
+	return entries
+}
+
+// fit makes entries that overflow their room fit it, with some to spare. Old tool output goes first, and what was said
+// only if that is not enough.
+func (w *window) fit(room int) {
+	if Tokens(w.entries) <= room {
+		return
+	}
+	excess, newest := Tokens(w.entries)-room/2, w.newestReply()
+	w.drop(func(i int, e record.Entry) bool {
+		old := excess > 0 && i < newest && e.Role == record.RoleTool && len(e.Text) >= MinResult
+		if old {
+			excess -= size(e)
+		}
+		return old
+	})
+	if Tokens(w.entries) > room {
+		w.shrink(room / 2)
+	}
+}
+
+// newestReply returns the index of the newest entry of the model's, or 0.
+func (w *window) newestReply() int {
+	for i, e := range slices.Backward(w.entries) {
+		if e.Role == record.RoleAssistant {
+			return i
+		}
+	}
+	return 0
+}
+
 // shrink aims for a size of goal tokens. It leaves out the oldest turns that have ended, and then the oldest steps of
 // open ones. What open turns were asked, and the newest step, always stay. It reports whether anything was left out.
 func (w *window) shrink(goal int) bool {
 	excess := Tokens(w.entries) - goal
 	sizes := map[record.TurnID]int{}
-	newestReply := 0
-	for i, e := range w.entries {
+	for _, e := range w.entries {
 		sizes[e.Turn] += size(e)
-		if e.Role == record.RoleAssistant {
-			newestReply = i
-		}
 	}
 	dropTurn := map[record.TurnID]bool{}
 	for _, e := range w.entries {
@@ -53,10 +98,10 @@ func (w *window) shrink(goal int) bool {
 			excess -= sizes[e.Turn]
 		}
 	}
-	dropStep := false
+	dropStep, newest := false, w.newestReply()
 	return w.drop(func(i int, e record.Entry) bool {
 		if e.Role == record.RoleAssistant {
-			dropStep = excess > 0 && i != newestReply
+			dropStep = excess > 0 && i != newest
 		}
 		if dropStep && e.Role != record.RoleUser && !dropTurn[e.Turn] {
 			excess -= size(e)

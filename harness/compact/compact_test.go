@@ -26,7 +26,9 @@ func newScene(t *testing.T) *harnesstest.Scene {
 
 var dump = harness.Feature{Tools: []harness.Offer{{
 	Spec: model.Tool{Name: "dump"},
-	Run:  harness.InTx(func(*harness.Tx, tool.Call, struct{}) (tool.Result, error) { return tool.Result{Text: filler}, nil }),
+	Run: harness.InTx(func(_ *harness.Tx, _ tool.Call, args struct{ More int }) (tool.Result, error) {
+		return tool.Result{Text: strings.Repeat(filler, 1+args.More)}, nil
+	}),
 }}}
 
 var filler = strings.Repeat("word ", 200)
@@ -148,5 +150,17 @@ func TestASummaryDoesNotOutliveNew(t *testing.T) {
 		scene.Play("ann: !new")
 		scene.Play("reply: - words, written as the conversation started afresh")
 		require.Empty(t, context(t, scene))
+	})
+}
+
+func TestAHugeResultGoesOnceItsTurnHasEnded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		scene := newScene(t)
+		scene.Play("ann: load the manual")
+		require.Contains(t, scene.Play(`call dump: {"more":100}`), "bytes are left out here")
+		scene.Play("reply: loaded")
+		require.Contains(t, scene.Play("ann: !compact"), "old tool output is left out")
+		require.Contains(t, context(t, scene), "load the manual")
+		require.NotContains(t, context(t, scene), filler)
 	})
 }

@@ -13,15 +13,13 @@ import (
 const (
 	// minTokens is the smallest context that is worth compacting.
 	minTokens = 200
-	// minResult is the smallest tool result that is worth leaving out, in bytes.
-	minResult = 400
 	// maxQuoted is how much of a tool call or result the summary is made from, in characters.
 	maxQuoted = 600
 	// maxWords bounds the summary.
 	maxWords = 1500
 )
 
-// plan is one compaction. The newest third of the context always stays as it is. Of the rest, tool output goes first.
+// plan is one compaction. The newest third of the context stays as it is. Of the rest, tool output goes first.
 // Only if that frees too little is the rest summarised.
 type plan struct {
 	conversation record.Conversation
@@ -46,7 +44,13 @@ func read(r store.Reader, id record.ConversationID) (plan, error) {
 		return p, err
 	}
 	old := slices.DeleteFunc(older(entries, p.size/3), func(e record.Entry) bool { return mustStay(e, view.Turns) })
-	p.dropped = slices.DeleteFunc(slices.Clone(old), func(e record.Entry) bool { return e.Role != record.RoleTool || len(e.Text) < minResult })
+	p.dropped = slices.DeleteFunc(slices.Clone(entries), func(e record.Entry) bool {
+		if e.Role != record.RoleTool || len(e.Text) < agent.MinResult || mustStay(e, view.Turns) {
+			return true
+		}
+		huge := ended(e, view.Turns) && agent.Tokens([]record.Entry{e}) >= p.size/3 // it would fill the newest third for ever
+		return !huge && (len(old) == 0 || e.ID > old[len(old)-1].ID)
+	})
 	if agent.Tokens(p.dropped) < p.size/3 {
 		p.dropped, p.summarised = nil, old
 	}
@@ -73,6 +77,10 @@ func older(entries []record.Entry, keep int) []record.Entry {
 func mustStay(e record.Entry, open []record.Turn) bool {
 	i := slices.IndexFunc(open, func(t record.Turn) bool { return t.ID == e.Turn })
 	return e.Turn == 0 || i >= 0 && (e.Role == record.RoleUser || open[i].Traits.Has(record.Routine))
+}
+
+func ended(e record.Entry, open []record.Turn) bool {
+	return e.Turn != 0 && !slices.ContainsFunc(open, func(t record.Turn) bool { return t.ID == e.Turn })
 }
 
 func (p plan) empty() bool { return len(p.dropped)+len(p.summarised) == 0 }
