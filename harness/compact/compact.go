@@ -122,7 +122,7 @@ func (c *compactor) summarise(ctx context.Context, turn record.Turn, p plan) (ag
 	return outcome, err
 }
 
-// commit applies a plan. It changes nothing in the context if the summary has failed, or if what it covers has changed since.
+// commit applies a plan. It changes nothing in the context if the summary has failed, or the conversation has started afresh.
 func commit(tx *harness.Tx, p plan, summary string, failure error) error {
 	id := p.conversation.ID
 	state, err := tx.Compaction(id)
@@ -137,7 +137,7 @@ func commit(tx *harness.Tx, p plan, summary string, failure error) error {
 		state.FailedAt = tx.Now
 		return notify(tx, p, state, "could not be compacted, and is unchanged: "+reason)
 	}
-	if current, err := tx.InContext(ids(p.summarised, p.dropped)); err != nil || !current || state.Summary != p.summary {
+	if current, err := tx.InContext(ids(p.witnesses)); err != nil || !current || state.Summary != p.summary {
 		return err
 	}
 	if len(p.summarised) > 0 {

@@ -2,6 +2,7 @@ package compact_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -162,5 +163,30 @@ func TestAHugeResultGoesOnceItsTurnHasEnded(t *testing.T) {
 		require.Contains(t, scene.Play("ann: !compact"), "old tool output is left out")
 		require.Contains(t, context(t, scene), "load the manual")
 		require.NotContains(t, context(t, scene), filler)
+	})
+}
+
+func TestASlowSummaryStillCoversWhatHasOverflowed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		scene := newScene(t)
+		chat(t, scene)
+		for strings.Contains(context(t, scene), "message 0.") {
+			call := regexp.MustCompile(`model call (\d+)`).FindStringSubmatch(scene.Play("ann: " + filler))
+			scene.Play("reply @" + call[1] + ": noted")
+		}
+		scene.Play("reply: - what message zero said")
+		require.Contains(t, context(t, scene), "what message zero said")
+	})
+}
+
+func TestAWorkerThatHasReportedIsNotSummarised(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		scene := newScene(t)
+		require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error {
+			return tx.Submit(record.Place{Rights: record.Admin, Scope: record.WorkerScope}, record.Origin{Kind: record.Result}, "Go.")
+		}))
+		scene.Look()
+		scene.Play(`call dump: {}`)
+		require.NotContains(t, scene.Play("reply: "+strings.Repeat(filler, 10)), "compact for")
 	})
 }

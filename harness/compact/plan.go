@@ -27,6 +27,7 @@ type plan struct {
 	size         int    // of the context, in tokens
 	dropped      []record.Entry
 	summarised   []record.Entry
+	witnesses    []record.Entry // the plan holds while these are in the context
 }
 
 func read(r store.Reader, id record.ConversationID) (plan, error) {
@@ -40,7 +41,8 @@ func read(r store.Reader, id record.ConversationID) (plan, error) {
 	}
 	view, err := r.View(id) // after the entries, so that a turn which is not open here has ended
 	p := plan{conversation: view.Conversation, summary: state.Summary, size: agent.Tokens(entries)}
-	if err != nil || p.size < minTokens {
+	over := len(view.Turns) == 0 && (p.conversation.Scope == record.WorkerScope || p.conversation.Scope == record.RunScope)
+	if err != nil || p.size < minTokens || over {
 		return p, err
 	}
 	old := slices.DeleteFunc(older(entries, p.size/3), func(e record.Entry) bool { return mustStay(e, view.Turns) })
@@ -53,6 +55,13 @@ func read(r store.Reader, id record.ConversationID) (plan, error) {
 	})
 	if agent.Tokens(p.dropped) < p.size/3 {
 		p.dropped, p.summarised = nil, old
+	}
+	p.witnesses = slices.Concat(p.summarised, p.dropped)
+	// A fresh start takes every ended turn, and an overflow only the oldest, which then need their summary all the more.
+	for _, e := range entries {
+		if ended(e, view.Turns) && e.Role == record.RoleUser {
+			p.witnesses = []record.Entry{e}
+		}
 	}
 	return p, nil
 }
@@ -107,9 +116,9 @@ func (p plan) material() string {
 	return strings.TrimSpace(text.String())
 }
 
-func ids(lists ...[]record.Entry) []record.EntryID {
+func ids(entries []record.Entry) []record.EntryID {
 	var all []record.EntryID
-	for _, e := range slices.Concat(lists...) {
+	for _, e := range entries {
 		all = append(all, e.ID)
 	}
 	return all
