@@ -9,20 +9,21 @@ import (
 
 // Compaction is the state of a conversation's context maintenance.
 type Compaction struct {
-	Summary  string // stands at the start of the context, for the entries that it covers
-	Facts    string // stands behind it
+	Summary  string        // stands at the start of the context, for the entries that it covers
+	Facts    string        // stands behind it
+	Sender   record.UserID // whose step or command started the newest attempt
 	FailedAt time.Time
 	NoticeAt time.Time // when the current notice was first posted
 	Attempts int       // since then
 }
 
 func compactionColumns(c *Compaction) []any {
-	return []any{&c.Summary, &c.Facts, micros{&c.FailedAt}, micros{&c.NoticeAt}, &c.Attempts}
+	return []any{&c.Summary, &c.Facts, &c.Sender, micros{&c.FailedAt}, micros{&c.NoticeAt}, &c.Attempts}
 }
 
 // Compaction returns a conversation's state, which is zero at first.
 func (r Reader) Compaction(id record.ConversationID) (Compaction, error) {
-	c, err := one(r, compactionColumns, `SELECT summary, facts, failed_at, notice_at, attempts FROM compactions WHERE conversation = ?`, id)
+	c, err := one(r, compactionColumns, `SELECT summary, facts, sender, failed_at, notice_at, attempts FROM compactions WHERE conversation = ?`, id)
 	if errors.Is(err, ErrNotFound) {
 		return c, nil
 	}
@@ -31,8 +32,8 @@ func (r Reader) Compaction(id record.ConversationID) (Compaction, error) {
 
 // SaveCompaction stores a conversation's state.
 func (tx *Tx) SaveCompaction(id record.ConversationID, c Compaction) error {
-	return tx.exec(`INSERT OR REPLACE INTO compactions (summary, facts, failed_at, notice_at, attempts, conversation)
-		VALUES (?, ?, ?, ?, ?, ?)`, append(compactionColumns(&c), id)...)
+	return tx.exec(`INSERT OR REPLACE INTO compactions (summary, facts, sender, failed_at, notice_at, attempts, conversation)
+		VALUES (?, ?, ?, ?, ?, ?, ?)`, append(compactionColumns(&c), id)...)
 }
 
 // InContext reports whether none of the entries has been left out.

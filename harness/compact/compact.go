@@ -59,15 +59,20 @@ func watch(tx *harness.Tx, s harness.Spending) error {
 	if err != nil || tx.Now.Sub(state.FailedAt) < retryAfter {
 		return err
 	}
-	return start(tx, s.Conversation)
+	return start(tx, s.Conversation, s.Sender)
 }
 
-// start leaves a compaction that is under way alone.
-func start(tx *harness.Tx, id record.ConversationID) error {
+// start leaves a compaction that is under way alone. A new one is routed and counted as work for the sender.
+func start(tx *harness.Tx, id record.ConversationID, sender record.UserID) error {
 	if timer, err := tx.Timer(kind, int64(id)); err != nil || !timer.Due.IsZero() {
 		return err
 	}
-	return tx.SetTimer(kind, int64(id), tx.Now)
+	state, err := tx.Compaction(id)
+	if err != nil {
+		return err
+	}
+	state.Sender = sender
+	return cmp.Or(tx.SaveCompaction(id, state), tx.SetTimer(kind, int64(id), tx.Now))
 }
 
 func command(tx *harness.Tx, call harness.Invocation) (string, error) {
@@ -82,9 +87,9 @@ func command(tx *harness.Tx, call harness.Invocation) (string, error) {
 		return "There is too little here to compact.", err
 	}
 	if settings, err := tx.Settings(); err != nil || settings.Paused {
-		return "I will compact this conversation after `!resume`.", cmp.Or(err, start(tx, id))
+		return "I will compact this conversation after `!resume`.", cmp.Or(err, start(tx, id, call.Sender))
 	}
-	return "Compacting in the background. The notice on the context says how it went.", start(tx, id)
+	return "Compacting in the background. The notice on the context says how it went.", start(tx, id, call.Sender)
 }
 
 func (c *compactor) fire(ctx context.Context, timer record.Timer) (func(*harness.Tx) error, error) {
@@ -94,7 +99,7 @@ func (c *compactor) fire(ctx context.Context, timer record.Timer) (func(*harness
 	}
 	var outcome agent.Outcome
 	var failure error
-	turn := record.Turn{Origin: record.Origin{Kind: kind, Address: p.address()}}
+	turn := record.Turn{Origin: record.Origin{Kind: kind, Sender: p.sender, Address: p.address()}}
 	if len(p.summarised) > 0 {
 		if outcome, failure = c.summarise(ctx, turn, p); failure != nil && ctx.Err() == nil {
 			zerolog.Ctx(ctx).Warn().Err(failure).Int64("conversation", timer.Key).Msg("A conversation could not be compacted")

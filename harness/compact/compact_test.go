@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -188,5 +189,22 @@ func TestAWorkerThatHasReportedIsNotSummarised(t *testing.T) {
 		scene.Look()
 		scene.Play(`call dump: {}`)
 		require.NotContains(t, scene.Play("reply: "+strings.Repeat(filler, 10)), "compact for")
+	})
+}
+
+func TestASummaryIsWorkForWhoeverCausedIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		scene := newScene(t)
+		for range 4 {
+			scene.Play("ulf: " + filler)
+			scene.Play("reply: noted")
+		}
+		require.Contains(t, scene.Play("uma: !compact"), "compact for uma")
+		scene.Play("restart")
+		scene.Play("reply: - words")
+		used, err := scene.Harness().Store().TokensOf(time.Now(), "@uma:x")
+		require.NoError(t, err)
+		require.Equal(t, 110, used)
+		require.Contains(t, chat(t, scene), "compact for ann")
 	})
 }

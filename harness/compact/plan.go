@@ -23,6 +23,7 @@ const (
 // Only if that frees too little is the rest summarised.
 type plan struct {
 	conversation record.Conversation
+	sender       record.UserID
 	summary      string // so far
 	size         int    // of the context, in tokens
 	dropped      []record.Entry
@@ -40,7 +41,7 @@ func read(r store.Reader, id record.ConversationID) (plan, error) {
 		return plan{}, err
 	}
 	view, err := r.View(id) // after the entries, so that a turn which is not open here has ended
-	p := plan{conversation: view.Conversation, summary: state.Summary, size: agent.Tokens(entries)}
+	p := plan{conversation: view.Conversation, sender: state.Sender, summary: state.Summary, size: agent.Tokens(entries)}
 	over := len(view.Turns) == 0 && (p.conversation.Scope == record.WorkerScope || p.conversation.Scope == record.RunScope)
 	if err != nil || p.size < minTokens || over {
 		return p, err

@@ -20,6 +20,7 @@ CREATE TABLE compactions (
     conversation INTEGER PRIMARY KEY REFERENCES conversations,
     summary      TEXT NOT NULL, -- the model's, of the entries whose left_out is 2
     facts        TEXT NOT NULL, -- the harness's, of the work that was open then
+    sender       TEXT NOT NULL, -- whose step or command started the newest attempt
     failed_at    INTEGER NOT NULL,
     notice_at    INTEGER NOT NULL,
     attempts     INTEGER NOT NULL -- since notice_at
