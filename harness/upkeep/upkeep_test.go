@@ -3,6 +3,7 @@ package upkeep_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -63,5 +64,27 @@ func TestOldBookkeepingGoesAndTheTranscriptAndOpenWorkStay(t *testing.T) {
 			require.Equal(t, want, count(table), table)
 		}
 		require.Contains(t, scene.Play("finish build"), "chat for bob")
+	})
+}
+
+func TestOldImagesGoUnlessAContextShowsThem(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		scene := harnesstest.NewScene(t, func(workspace string) []harness.Feature { return []harness.Feature{upkeep.New(workspace)} })
+		show := func(n int) {
+			images := slices.Repeat([][]byte{[]byte("GIF89a")}, n)
+			message := harness.Message{Sender: "@ann:x", Address: record.Address{Room: 1}, Text: "look", Images: images}
+			require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error { return tx.Receive(message) }))
+			scene.Look()
+			scene.Play("reply: seen")
+		}
+		show(6)
+		scene.Play("ann: !new")
+		show(2)
+		scene.Play("wait 792h")
+		for images, want := range map[record.Images]int{{First: 1, Count: 6}: 0, {First: 7, Count: 2}: 2} {
+			kept, err := scene.Harness().Store().Images(images)
+			require.NoError(t, err)
+			require.Len(t, kept, want)
+		}
 	})
 }

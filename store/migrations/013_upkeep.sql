@@ -4,7 +4,10 @@ CREATE TABLE marks (
     tasks   INTEGER NOT NULL,
     inputs  INTEGER NOT NULL,
     calls   INTEGER NOT NULL,
-    outputs INTEGER NOT NULL
+    outputs INTEGER NOT NULL,
+    images  INTEGER NOT NULL
 ) STRICT;
+
+CREATE INDEX entries_showing ON entries (first_image) WHERE first_image > 0 AND NOT left_out;
 
 ALTER TABLE settings ADD COLUMN probes INTEGER NOT NULL DEFAULT 0;
