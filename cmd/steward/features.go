@@ -35,7 +35,7 @@ func (s *service) features(ctx context.Context, cfg *config.Config) ([]harness.F
 	if err != nil {
 		return nil, err
 	}
-	return []harness.Feature{
+	features := []harness.Feature{
 		sendfile.New(cfg.Workspace(), cfg.Masker()),
 		activity.New(),
 		task.New(),
@@ -49,11 +49,12 @@ func (s *service) features(ctx context.Context, cfg *config.Config) ([]harness.F
 		memory.Instructions(cfg.Workspace()), // these three are in the prompt, in order of how seldom they change
 		skill.New(cfg.Workspace()),
 		memory.New(),
-		tools(ctx, cfg, box),
+		tools(cfg, box),
 		s.servers.Feature(),
 		s.runs.Feature(),
 		s.meter.Feature(),
 		upkeep.New(cfg.Workspace()),
 		s.reloadCommand(),
-	}, nil
+	}
+	return append(features, warnOfWithheld(ctx, withheld(cfg.UserTools, features))), nil
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/rs/zerolog"
 
@@ -14,7 +15,7 @@ import (
 )
 
 // tools is the built-in tools, each with who may be offered it.
-func tools(ctx context.Context, cfg *config.Config, box *sandbox.Sandbox) harness.Feature {
+func tools(cfg *config.Config, box *sandbox.Sandbox) harness.Feature {
 	offers := []harness.Offer{harness.Plain(builtin.Shell(cfg.Runner(box)), harness.Admins)}
 	for _, t := range builtin.Files(cfg.Workspace(), cfg.Masker()) {
 		// Whoever can write a file can leave orders for the heartbeat, or a hook for the next command.
@@ -30,12 +31,32 @@ func tools(ctx context.Context, cfg *config.Config, box *sandbox.Sandbox) harnes
 	if s := cfg.Search; s.Kind != "" {
 		offers = append(offers, harness.Plain(web.Search(web.SearchOptions{Kind: s.Kind, URL: s.URL, APIKey: s.APIKey}), harness.Listed))
 	}
-	for _, o := range offers {
-		if o.To == harness.Admins && slices.Contains(cfg.UserTools, o.Spec.Name) {
-			zerolog.Ctx(ctx).Warn().Str("tool", o.Spec.Name).Msg("user_tools names a tool that can lead to a command; users do not get it")
+	return harness.Feature{Tools: offers, Status: func(*harness.Tx) (string, error) { return sandboxStatus(cfg, box), nil }}
+}
+
+// withheld returns the names in user_tools that give users nothing. It cannot judge an MCP server's, which come and go,
+// and passes search, which is in the default whether or not it is set up.
+func withheld(userTools []string, features []harness.Feature) []string {
+	given := []string{"search"}
+	for _, f := range features {
+		for _, o := range f.Tools {
+			if o.To != harness.Admins {
+				given = append(given, o.Spec.Name)
+			}
 		}
 	}
-	return harness.Feature{Tools: offers, Status: func(*harness.Tx) (string, error) { return sandboxStatus(cfg, box), nil }}
+	return slices.DeleteFunc(slices.Clone(userTools), func(name string) bool { return slices.Contains(given, name) || strings.Contains(name, "__") })
+}
+
+// warnOfWithheld tells the operator of such names in the log, and returns the feature that does so in !status.
+func warnOfWithheld(ctx context.Context, names []string) harness.Feature {
+	if len(names) == 0 {
+		return harness.Feature{}
+	}
+	zerolog.Ctx(ctx).Warn().Strs("tools", names).Msg("user_tools names tools that do not exist or are only for admins; users do not get them")
+	return harness.Feature{Status: func(*harness.Tx) (string, error) {
+		return "`user_tools` has names that are **ignored**, as no tool's or only for admins: " + harness.Quote(strings.Join(names, ", ")), nil
+	}}
 }
 
 func sandboxStatus(cfg *config.Config, box *sandbox.Sandbox) string {

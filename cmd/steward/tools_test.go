@@ -1,0 +1,20 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"steward/harness"
+	"steward/harness/memory"
+	"steward/harness/task"
+	"steward/harness/worker"
+)
+
+func TestUserToolsThatGiveNothingAreNamed(t *testing.T) {
+	names := withheld([]string{"memory", "worker", "search", "task", "files__read", "memroy"}, []harness.Feature{memory.New(), task.New(), worker.New(1)})
+	line, err := warnOfWithheld(t.Context(), names).Status(nil)
+	require.NoError(t, err)
+	require.Contains(t, line, ": `worker, task, memroy`")
+	require.Nil(t, warnOfWithheld(t.Context(), nil).Status)
+}
