@@ -52,6 +52,9 @@ func (tx *Tx) Admits(origin record.Origin) (bool, error) {
 	return true, nil
 }
 
+// MaxRestated is how many lines of each feature's are restated, so that much work of one kind hides no other.
+const MaxRestated = 15
+
 // Restate lists a conversation's open work for the model, from its rows, so that no summary has to remember it.
 func (tx *Tx) Restate(c record.Conversation) (lines []string, err error) {
 	view, err := tx.View(c.ID)
@@ -63,18 +66,22 @@ func (tx *Tx) Restate(c record.Conversation) (lines []string, err error) {
 			lines = append(lines, fmt.Sprintf("Job %d: %s %s", call.ID, call.Tool.Name, core.Excerpt(call.Tool.Arguments)))
 		}
 	}
+	lines = firstLines(lines)
 	for _, f := range tx.h.features().all {
 		if f.Restate != nil {
 			more, err := f.Restate(tx, c.Place)
 			if err != nil {
 				return nil, err
 			}
-			lines = append(lines, more...)
+			lines = append(lines, firstLines(more)...)
 		}
 	}
-	const maxLines = 40
-	if more := len(lines) - maxLines; more > 0 {
-		lines = append(lines[:maxLines], fmt.Sprintf("and %d more", more))
-	}
 	return lines, nil
+}
+
+func firstLines(lines []string) []string {
+	if len(lines) <= MaxRestated {
+		return lines
+	}
+	return append(lines[:MaxRestated], "and more of these")
 }

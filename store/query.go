@@ -8,9 +8,6 @@ import (
 	"time"
 )
 
-// Unlimited is the limit that has a query return all of its rows.
-const Unlimited = -1
-
 // Reader has the queries that change nothing. Both Store and Tx have them.
 type Reader struct {
 	conn interface {

@@ -57,6 +57,15 @@ func (r Reader) WaitingTasks(room record.RoomKey, n int) (oldest []record.Task, 
 	return oldest, total, err
 }
 
+// atPlace matches the conversation c of the place that is in the first five parameters.
+const atPlace = `c.room = ?1 AND c.thread = ?2 AND c.rights = ?3 AND c.scope = ?4 AND c.key = ?5`
+
+// TasksAt returns n open tasks of a place's conversation: the oldest, and those with a wait last.
+func (r Reader) TasksAt(p record.Place, n int) ([]record.Task, error) {
+	return all(r, taskColumns, selectTask+`WHERE tasks.id IN (`+workingTasks+` UNION ALL SELECT id FROM tasks WHERE room = ?1 AND deadline <> 0)
+		AND tasks.room = ?1 AND `+atPlace+` ORDER BY deadline <> 0, tasks.id LIMIT ?6`, p.Room, p.Thread, p.Rights, p.Scope, p.Key, n)
+}
+
 // TaskOpen reports whether a task has unfinished work, workers or a wait.
 func (r Reader) TaskOpen(id record.TaskID) (bool, error) {
 	return one(r, itself[bool], `SELECT EXISTS (SELECT 1 FROM (`+workingTasks+`) WHERE task = ?1)

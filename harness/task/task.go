@@ -12,7 +12,6 @@ import (
 	"steward/harness/core"
 	"steward/harness/model"
 	"steward/harness/tool"
-	"steward/store"
 	"steward/store/record"
 )
 
@@ -172,15 +171,8 @@ func list(tx *harness.Tx, call harness.Invocation) (string, error) {
 }
 
 func restate(tx *harness.Tx, place record.Place) (lines []string, err error) {
-	working, err := tx.WorkingTasks(place.Room)
-	if err != nil {
-		return nil, err
-	}
-	waiting, _, err := tx.WaitingTasks(place.Room, store.Unlimited)
-	for _, task := range append(working, waiting...) {
-		if task.Place != place {
-			continue
-		}
+	tasks, err := tx.TasksAt(place, harness.MaxRestated+1)
+	for _, task := range tasks {
 		line := fmt.Sprintf("Task %d, for %s: %q", task.ID, cmp.Or(task.Asker, "the operator"), core.Excerpt(task.Title))
 		if task.Checkpoint == record.Continue {
 			line += fmt.Sprintf(". Next: %.300q", task.Next)

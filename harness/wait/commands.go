@@ -30,15 +30,9 @@ func waitsCommand(tx *harness.Tx, call harness.Invocation) (string, error) {
 }
 
 func restate(tx *harness.Tx, place record.Place) (lines []string, err error) {
-	waits, _, err := tx.Waits(place.Room, store.Unlimited)
+	waits, err := tx.WaitsAt(place, harness.MaxRestated+1)
 	for _, w := range waits {
-		task, err := tx.Task(w.Task)
-		if err != nil {
-			return nil, err
-		}
-		if task.Place == place {
-			lines = append(lines, fmt.Sprintf("Wait %d of task %d, until %s, for %.300q. Then: %.300q", w.ID, w.Task, tx.When(w.Deadline), w.Condition, w.Next))
-		}
+		lines = append(lines, fmt.Sprintf("Wait %d of task %d, until %s, for %.300q. Then: %.300q", w.ID, w.Task, tx.When(w.Deadline), w.Condition, w.Next))
 	}
 	return lines, err
 }

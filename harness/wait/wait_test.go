@@ -47,6 +47,20 @@ func play(t *testing.T, more string, test func(*testing.T, scene)) {
 	})
 }
 
+// restated is what a compaction would say is open in the home room's conversation of these rights.
+func (s scene) restated(rights record.Rights) string {
+	var lines []string
+	require.NoError(s.t, s.Harness().Update(func(tx *harness.Tx) error {
+		place := record.Place{Room: 1, Rights: rights}
+		id, err := tx.ConversationAt(place)
+		if err == nil {
+			lines, err = tx.Restate(record.Conversation{ID: id, Place: place})
+		}
+		return err
+	}))
+	return strings.Join(lines, "\n")
+}
+
 func (s scene) outputs() []record.Output {
 	outputs, err := s.Harness().Store().Outputs(1)
 	require.NoError(s.t, err)
@@ -157,6 +171,8 @@ func TestManyWaitsHideNoWorkAndAreNotAllWoken(t *testing.T) {
 			s.Play("reply: I will.")
 		}
 		s.Play("bob: think hard")
+		require.Regexp(t, `^Task 102, .*\n(Task .*\n){14}and more of these\n(Wait .*\n){15}and more of these$`, s.restated(record.Admin))
+		require.Empty(t, s.restated(record.User))
 		tasks := s.Play("ann: !tasks")
 		require.Contains(t, tasks, "remark in home: - **102** `think hard`")
 		require.Contains(t, tasks, "- and 82 more")
