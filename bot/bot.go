@@ -15,6 +15,7 @@ import (
 	"maunium.net/go/mautrix"
 
 	"steward/bot/e2ee"
+	"steward/bot/media"
 	"steward/harness"
 	"steward/store"
 	"steward/store/record"
@@ -37,6 +38,10 @@ type Options struct {
 	RecoveryKey string        // of the account's cross-signing identity; empty for the one in the data folder
 	HomeRoom    string        // an id or an alias; empty for none
 	NoticeEvery time.Duration // zero means DefaultNoticeEvery
+
+	Inbox       media.Inbox // the workspace
+	SpoolDir    string      // holds downloads while they are read
+	Transcriber media.Transcriber
 }
 
 func (o Options) checkRecoveryKey() error {

@@ -134,6 +134,12 @@ func (in *intake) follow(t timeline) error {
 			}
 			continue
 		}
+		if isRedaction(evt) {
+			if err := in.redact(evt); err != nil {
+				return err
+			}
+			continue
+		}
 		if reaction, err := in.watchTaps(evt, i >= t.history); err != nil {
 			return err
 		} else if reaction {
@@ -164,15 +170,18 @@ func (in *intake) applyState(evt *event.Event) error {
 	case evt.Type == event.StateMember:
 		changed, err := in.tx.SetMember(in.room.Key, subject, membership(&evt.Content).IsInviteOrJoin())
 		in.room.Rekey = in.room.Rekey || changed
-		return err
+		return cmp.Or(err, in.tx.SetMemberName(in.room.Key, subject, evt.Content.AsMember().Displayname))
 	}
 	return nil
 }
 
-// see notes a message, and reports whether it is a new one from somebody else. An edit is no new message.
+// see notes a message, and reports whether it is a new one from somebody else.
 func (in *intake) see(evt *event.Event) (bool, error) {
-	if !isMessage(evt) || relation(evt).GetReplaceID() != "" {
+	if !isMessage(evt) {
 		return false, nil
+	}
+	if relation(evt).GetReplaceID() != "" {
+		return in.seeEdit(evt)
 	}
 	m := in.message(evt)
 	first, err := in.tx.SeeEvent(m.Address, m.Event, m.Sender)
@@ -182,16 +191,17 @@ func (in *intake) see(evt *event.Event) (bool, error) {
 	in.room.LastEvent = m.Event
 	if m.Sender == in.account.User {
 		in.room.SpokeAt = time.UnixMilli(evt.Timestamp)
-		return false, nil
+		return false, in.seeOwn(evt)
 	}
 	return true, nil
 }
 
-// message says who sent an event and where.
+// message says who sent an event, when and where.
 func (in *intake) message(evt *event.Event) harness.Message {
 	return harness.Message{
 		Sender:  record.UserID(evt.Sender),
 		Event:   record.EventID(evt.ID),
+		At:      time.UnixMilli(evt.Timestamp),
 		Address: record.Address{Room: in.room.Key, Thread: record.EventID(relation(evt).GetThreadParent())},
 	}
 }

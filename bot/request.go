@@ -2,7 +2,6 @@ package bot
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"maunium.net/go/mautrix/event"
@@ -19,56 +18,85 @@ const (
 	loopMute      = time.Minute
 )
 
-// hear hands somebody's message to the harness, if it is a request.
+// hear records somebody's message as talk, and hands it to the harness if it is a request.
 func (in *intake) hear(evt *event.Event, catchUp bool) error {
-	if evt.Type == event.EventEncrypted {
-		return in.seal(evt)
-	}
 	content := evt.Content.AsMessage()
-	if !isMessage(evt) || content.MsgType == event.MsgNotice || content.RelatesTo.GetReplaceID() != "" ||
-		strings.TrimSpace(content.Body) == "" {
+	switch {
+	case evt.Type == event.EventEncrypted:
+		return in.seal(evt)
+	case !isMessage(evt):
 		return nil
+	case content.RelatesTo.GetReplaceID() != "":
+		return in.edit(evt)
 	}
-	removeReplyFallback(content)
-	own := names{id: in.client.UserID, display: in.room.OwnName}
-	m := in.message(evt)
-	m.Text, m.CatchUp = own.stripFrom(content.Body), catchUp
-	if m.Address.Thread != "" {
-		ownRoot, err := in.tx.SentBy(in.room.Key, m.Address.Thread, in.account.User)
-		if err != nil {
-			return err
-		}
-		if !ownRoot {
-			m.Thread = m.Address.Thread
-		}
+	m, err := in.read(evt)
+	if m.CatchUp = catchUp; err != nil || m.Text == "" {
+		return err
 	}
-	addressed, err := in.addressed(m, content, own)
+	addressed, err := in.addressed(m, content, in.names())
 	if err != nil {
 		return err
 	}
-	readable := content.MsgType == event.MsgText || content.MsgType == event.MsgEmote
-	name, args, isCommand := parseCommand(m.Text)
-	rights := in.tx.Options.Rights(m.Sender)
-	switch {
-	case !addressed && (rights == record.Stranger || !readable || !isCommand || !in.harness.HasCommand(name)):
+	plain := content.MsgType == event.MsgText || content.MsgType == event.MsgEmote
+	name, args, isCommand := in.command(m.Text, addressed)
+	if isCommand = isCommand && plain; !isCommand {
+		if _, err := in.tx.Overhear(m); err != nil {
+			return err
+		}
+	}
+	switch rights := in.tx.Options.Rights(m.Sender); {
+	case content.MsgType == event.MsgNotice, !addressed && (rights == record.Stranger || !isCommand):
 		return nil
 	case rights == record.Stranger:
 		return in.tell(m, record.Notice, "stranger:"+string(m.Sender),
 			"Sorry, I only take requests from people whom my operator has allowed.")
 	case rights != record.Admin:
-		if looping, err := in.looping(m, time.UnixMilli(evt.Timestamp)); err != nil || looping {
+		if looping, err := in.looping(m, m.At); err != nil || looping {
 			return err
 		}
 	}
 	switch {
-	case !readable:
-		return in.tell(m, record.Remark, "", "I cannot read this kind of message, only text.")
-	case isCommand:
-		m.Pills = pillsIn(content.FormattedBody, own.id)
-		return in.tx.Command(m, name, args)
+	case !plain && m.File == "":
+		return in.tell(m, record.Remark, "", "I cannot read this kind of message.")
+	case !isCommand:
+		in.asked = append(in.asked, m)
+		return in.submit(m)
+	case name == "stop": // What waits for a download is cancelled with the rest.
+		if err := release(in.tx, in.room.Key, m.Sender, true); err != nil {
+			return err
+		}
 	}
-	in.asked = append(in.asked, m)
-	return in.tx.Receive(m)
+	m.Pills = pillsIn(content.FormattedBody, in.client.UserID)
+	return in.tx.Command(m, name, args)
+}
+
+func (in *intake) names() names { return names{id: in.client.UserID, display: in.room.OwnName} }
+
+// read makes a message of an event that is in the clear.
+func (in *intake) read(evt *event.Event) (harness.Message, error) {
+	m, content := in.message(evt), evt.Content.AsMessage()
+	removeReplyFallback(content)
+	m.Text, m.File, m.Quotes = in.names().textOf(content), fileOf(content), record.EventID(content.RelatesTo.GetNonFallbackReplyTo())
+	if m.Address.Thread == "" {
+		return m, nil
+	}
+	ownRoot, err := in.tx.SentBy(in.room.Key, m.Address.Thread, in.account.User)
+	if !ownRoot {
+		m.Thread = m.Address.Thread
+	}
+	return m, err
+}
+
+// command reads a text as a command. One that does not exist counts only if the bot is addressed, to be told of a near miss.
+// The space that a phone puts behind "!" is forgiven where the text can hardly be anything else.
+func (in *intake) command(text string, addressed bool) (name, args string, ok bool) {
+	tight := closeUp(text)
+	name, args, ok = parseCommand(tight)
+	known := ok && in.harness.HasCommand(name)
+	if args = plainArguments(in.names().stripFromEnd(args)); tight != text {
+		return name, args, known && (addressed || args == "")
+	}
+	return name, args, known || ok && addressed
 }
 
 // addressed reports whether a message is meant for the bot.

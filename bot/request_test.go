@@ -30,7 +30,7 @@ func TestInADirectChatEveryMessageIsARequest(t *testing.T) {
 
 		r.ann.Say(room, "Q2", bottest.Editing(asked))
 		r.ann.Say(room, "Q3", bottest.AsNotice())
-		r.ann.Send(room, event.EventMessage, &event.MessageEventContent{MsgType: event.MsgImage, Body: "Q4", URL: "mxc://x/y"})
+		r.ann.Send(room, event.EventMessage, &event.MessageEventContent{MsgType: event.MsgLocation, Body: "Q4", GeoURI: "geo:1,2"})
 		r.answer(room, "cannot read")
 		r.ann.Say(room, "!!! it's down, Q5")
 		r.answer(room, "A5")

@@ -19,6 +19,7 @@ import (
 
 	"steward/bot"
 	"steward/bot/bottest"
+	"steward/bot/media"
 	"steward/harness"
 	"steward/harness/harnesstest"
 	"steward/harness/model"
@@ -69,6 +70,7 @@ func newRigOn(t *testing.T, server *bottest.Server) *rig {
 	}
 	r.options = bot.Options{
 		Homeserver: r.proxy.URL, UserID: record.UserID(r.account.ID), Password: r.account.Password, NoticeEvery: time.Millisecond,
+		Inbox: media.Inbox(t.TempDir()), SpoolDir: r.dir,
 	}
 	r.script = r.echo
 	t.Cleanup(func() {
@@ -115,11 +117,18 @@ func (r *rig) echo(_ context.Context, req model.Request) (model.Reply, error) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.prompts = append(r.prompts, prompt)
-	return model.Reply{Text: strings.ReplaceAll(strings.Join(question.FindAllString(prompt, -1), " "), "Q", "A")}, nil
+	return model.Reply{Text: strings.ReplaceAll(strings.Join(question.FindAllString(unquoted(prompt), -1), " "), "Q", "A")}, nil
 }
 
-// heard is all that people's messages have put before the model.
-func (r *rig) heard() string {
+var quotedLine = regexp.MustCompile(`(?m)^>.*$`)
+
+func unquoted(prompt string) string { return quotedLine.ReplaceAllString(prompt, "") }
+
+// heard is all that people's requests have put before the model, without what they have brought.
+func (r *rig) heard() string { return unquoted(r.shown()) }
+
+// shown is the newest message of each model call.
+func (r *rig) shown() string {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	return strings.Join(r.prompts, "\n")

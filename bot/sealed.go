@@ -78,6 +78,11 @@ func (in *intake) seal(evt *event.Event) error {
 	if err != nil {
 		return err
 	}
+	if relation(evt).GetReplaceID() == "" { // It keeps its place in the talk, where an edit can find it.
+		if _, err := in.tx.Overhear(in.message(evt)); err != nil {
+			return err
+		}
+	}
 	in.log.Info().Stringer("room", evt.RoomID).Stringer("event", evt.ID).Msg("A message waits for its key")
 	in.keyless[evt.Content.AsEncrypted().SessionID] = evt
 	return in.tx.AddSealedEvent(store.SealedEvent{Room: in.room.Key, JSON: string(encoded), At: time.Now()})
@@ -93,6 +98,9 @@ func (in *intake) endWait(u unsealed) (err error) {
 	}
 	if u.event.Type != event.EventEncrypted {
 		return in.hear(u.event, true)
+	}
+	if relation(u.event).GetReplaceID() != "" {
+		return nil
 	}
 	in.health.recall(lostKey, "I gave up on a message whose encryption key never came")
 	direct, err := in.tx.Direct(u.Room)

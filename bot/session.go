@@ -29,8 +29,8 @@ type session struct {
 	// Outputs up to inherited are older than the session, so they may have been sent already.
 	inherited record.OutputID
 
-	messages, notices, typing, receipts, joins *lanes
-	unread                                     unread
+	messages, notices, typing, receipts, joins, arrivals *lanes
+	unread                                               unread
 }
 
 // serve logs in and works until ctx ends or the login stops working.
@@ -48,6 +48,7 @@ func (b *Bot) serve(ctx context.Context, began time.Time) error {
 	s.messages, s.notices = newLanes(ctx, s.sendMessages), newLanes(ctx, s.sendNotices)
 	s.typing, s.joins = newLanes(ctx, s.showTyping), newLanes(ctx, s.enter)
 	s.receipts = newLanes(ctx, s.sendReceipts)
+	s.arrivals = newLanes(ctx, s.runErrands)
 
 	var background sync.WaitGroup
 	background.Go(func() {
@@ -61,7 +62,7 @@ func (b *Bot) serve(ctx context.Context, began time.Time) error {
 	defer func() {
 		cancel(nil)
 		b.session.Store(nil)
-		for _, l := range []*lanes{s.messages, s.notices, s.typing, s.receipts, s.joins} {
+		for _, l := range []*lanes{s.messages, s.notices, s.typing, s.receipts, s.joins, s.arrivals} {
 			l.wait()
 		}
 		background.Wait()
@@ -84,6 +85,11 @@ func (s *session) resume() error {
 	if err != nil {
 		return err
 	}
+	arrivals, err := s.store.ArrivalRooms()
+	if err != nil {
+		return err
+	}
+	s.arrivals.wake(arrivals...)
 	s.messages.wake(unsent...)
 	s.joins.wake(doors...)
 	s.typing.wake(s.busy.all()...)

@@ -22,7 +22,7 @@ const (
 
 	stateTypes = `"m.room.member","m.room.encryption","m.room.create","m.room.tombstone"`
 	// timelineFilter and syncFilter are sent with each request, as a stored filter is one more thing that a server can lose.
-	timelineFilter = `{"limit":50,"types":["m.room.message","m.room.encrypted","m.sticker","m.reaction",` + stateTypes + `]}`
+	timelineFilter = `{"limit":50,"types":["m.room.message","m.room.encrypted","m.sticker","m.reaction","m.room.redaction",` + stateTypes + `]}`
 	nothing        = `{"not_types":["*"]}`
 	syncFilter     = `{"presence":` + nothing + `,"account_data":` + nothing + `,"room":{"ephemeral":` + nothing +
 		`,"account_data":` + nothing + `,"state":{"types":[` + stateTypes + `]},"timeline":` + timelineFilter + `}}`

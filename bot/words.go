@@ -8,6 +8,8 @@ import (
 
 	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/id"
+
+	"steward/bot/media"
 )
 
 // names are what people call the bot in a room.
@@ -56,11 +58,38 @@ func (n names) stripFrom(text string) string {
 		if rest == "" || !endsWord(after) || rest == after {
 			continue
 		}
-		if _, _, isCommand := parseCommand(rest); isCommand || name[0] == '@' || after[0] == ':' || after[0] == ',' {
+		if _, _, isCommand := parseCommand(closeUp(rest)); isCommand || name[0] == '@' || after[0] == ':' || after[0] == ',' {
 			return rest
 		}
 	}
 	return text
+}
+
+// stripFromEnd removes a mention that closes a command's arguments. A bare name counts only if it is all that there is.
+func (n names) stripFromEnd(args string) string {
+	for _, name := range n.all() {
+		if strings.EqualFold(args, name) {
+			return ""
+		}
+		if rest, found := strings.CutSuffix(args, " "+name); found && name[0] == '@' {
+			return strings.TrimSpace(rest)
+		}
+	}
+	return args
+}
+
+// voiceText stands for a voice message until its words are known.
+const voiceText = "(a voice message)"
+
+// textOf returns a message's own words. For a file, those are its caption and its name.
+func (n names) textOf(content *event.MessageEventContent) string {
+	switch {
+	case !hasFile(content):
+		return n.stripFrom(content.Body)
+	case content.MSC3245Voice != nil && content.GetCaption() == "":
+		return voiceText
+	}
+	return strings.TrimSpace(n.stripFrom(content.GetCaption()) + "\n(the file " + media.SafeName(content.GetFileName()) + ")")
 }
 
 // hasWord reports whether text holds the word by itself, and not as a part of a longer word, id or path.
@@ -102,10 +131,36 @@ func parseCommand(text string) (name, args string, ok bool) {
 	name, ok = strings.CutPrefix(text, "!")
 	if end := strings.IndexFunc(name, unicode.IsSpace); end >= 0 {
 		name, args = name[:end], strings.TrimSpace(name[end:])
+	} else {
+		name = strings.TrimSuffix(name, ".") // two spaces, on a phone
 	}
 	first, _ := utf8.DecodeRuneInString(name)
 	if !ok || !unicode.IsLetter(first) || strings.ContainsFunc(name, func(r rune) bool { return !inWord(r) && r != '-' }) {
 		return "", "", false
 	}
 	return strings.ToLower(name), args, true
+}
+
+// closeUp removes a space behind an opening "!", and makes a full-width one plain.
+func closeUp(text string) string {
+	for _, mark := range []string{"!", "！"} {
+		if rest, found := strings.CutPrefix(text, mark); found {
+			return "!" + strings.TrimLeft(rest, " \u00a0")
+		}
+	}
+	return text
+}
+
+// plainArguments undoes a phone's corrections in the last of up to two arguments: a name or a number, and not prose.
+func plainArguments(args string) string {
+	words := strings.Fields(args)
+	if len(words) == 0 || len(words) > 2 {
+		return args
+	}
+	last := words[len(words)-1]
+	plain := strings.NewReplacer("—", "--", "–", "-", "‑", "-").Replace(last)
+	if inner := strings.Trim(plain, `"'“”„‘’«»`); utf8.RuneCountInString(inner) == utf8.RuneCountInString(plain)-2 && inner != "" {
+		plain = inner
+	}
+	return strings.TrimSuffix(args, last) + plain
 }

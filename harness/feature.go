@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 
+	"steward/store"
 	"steward/store/record"
 )
 
@@ -31,6 +32,7 @@ type Feature struct {
 	Held    Hook[record.Task] // a call of a task has begun to wait for an approval
 	Idle    Hook[record.Task] // a task that was not stopped has no work, worker or wait left
 	Stopped Hook[record.Task] // a task has been stopped, and its turns and inputs have been cancelled
+	Erased  Hook[store.Trace] // a redaction has changed an entry
 
 	// Vacated is called when nobody reads a room any more, once its tasks have been stopped.
 	Vacated Hook[record.RoomKey]

@@ -66,7 +66,7 @@ func (h *Harness) install(features []Feature) {
 			f.Attach(h)
 		}
 	}
-	h.registry.Store(new(newRegistry(slices.Concat([]Feature{basics(), approvals()}, features, h.added))))
+	h.registry.Store(new(newRegistry(slices.Concat([]Feature{basics(), approvals(), h.purging()}, features, h.added))))
 }
 
 func (h *Harness) features() *registry { return h.registry.Load() }

@@ -8,9 +8,6 @@ import (
 	"steward/store/record"
 )
 
-// imageTypes are those that every provider takes.
-var imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
-
 // illustrate stores the files that come with a text, as far as they are images within the limits.
 // The text that it returns tells the model of the others.
 func (tx *Tx) illustrate(text string, files [][]byte) (string, record.Images, error) {
@@ -34,7 +31,7 @@ func (tx *Tx) illustrate(text string, files [][]byte) (string, record.Images, er
 
 func imageFlaw(image record.Image, bytesBefore int) string {
 	switch {
-	case !slices.Contains(imageTypes, image.Type):
+	case !slices.Contains(record.ImageTypes, image.Type):
 		return "it is not PNG, JPEG, GIF or WebP"
 	case len(image.Data) > record.MaxImageBytes:
 		return fmt.Sprintf("it is over the limit of %g MB", record.MaxImageBytes/1e6)

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"fmt"
+	"time"
 
 	"steward/store/record"
 )
@@ -9,7 +10,7 @@ import (
 // MaxWaiting is how many messages can wait in one conversation.
 const MaxWaiting = 100
 
-// Message is something that a person said to the bot.
+// Message is something that a person said.
 type Message struct {
 	Sender  record.UserID
 	Address record.Address
@@ -17,6 +18,11 @@ type Message struct {
 	Text    string
 	Images  [][]byte        // whole files
 	Pills   []record.UserID // those whom a command names with a link, which Text shows only by a display name
+	At      time.Time       // when it was sent; zero for now
+	Quotes  record.EventID  // the message that it replies to
+	File    string          // where its file is, which is kept for a later reply
+	// Enclosures follow it in the transcript.
+	Enclosures []Enclosure
 	// Thread picks the conversation. It is the root of a thread on a person's message, and is empty in the room
 	// itself and in a thread on the bot's own message.
 	Thread record.EventID
@@ -39,6 +45,9 @@ func (tx *Tx) Receive(m Message) error {
 	if err != nil {
 		return err
 	}
+	if m.Text, err = tx.Overhear(m); err != nil {
+		return err
+	}
 	if !m.CatchUp {
 		waiting, err := tx.Backlog(id, record.Chat)
 		if err != nil {
@@ -50,6 +59,9 @@ func (tx *Tx) Receive(m Message) error {
 	}
 	origin := record.Origin{Kind: record.Chat, Traits: record.Foreground | record.Steerable, Sender: m.Sender, Address: m.Address, Event: m.Event}
 	if ok, err := tx.Admits(origin); !ok || err != nil {
+		return err
+	}
+	if err := tx.enclose(id, m); err != nil {
 		return err
 	}
 	return tx.Submit(place, origin, m.Text, m.Images...)

@@ -50,6 +50,14 @@ func (tx *Tx) Submit(place record.Place, origin record.Origin, text string, file
 
 // Post puts an output in the outbox, without secrets. Work that has no room, as an API run may, posts nothing.
 func (tx *Tx) Post(output record.Output) error {
+	if output.Kind != record.Message {
+		return tx.post(output)
+	}
+	_, err := tx.speak(output, max(tx.Options.Rights(output.Asker), record.User))
+	return err
+}
+
+func (tx *Tx) post(output record.Output) error {
 	if output.Address.Room == 0 {
 		return nil
 	}
@@ -108,13 +116,14 @@ func (tx *Tx) decide(id record.ConversationID, event core.Event) (core.Decision,
 		return core.Decision{}, err
 	}
 	d := core.Decide(view, event, policy, tx.Now)
+	if err := tx.postAll(view.Conversation, d); err != nil {
+		return core.Decision{}, err
+	}
+	if d.Entries, err = tx.brief(view.Conversation, d.Entries); err != nil {
+		return core.Decision{}, err
+	}
 	if err := tx.Save(id, d.Changes); err != nil {
 		return core.Decision{}, fmt.Errorf("save conversation %d: %w", id, err)
-	}
-	for _, output := range d.Outputs {
-		if err := tx.Post(output); err != nil {
-			return core.Decision{}, err
-		}
 	}
 	tx.After(func() { tx.h.act(view.Conversation, d) })
 	return d, tx.tell(view.Conversation.Place, d)

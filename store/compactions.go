@@ -46,3 +46,14 @@ func (r Reader) InContext(entries []record.EntryID) (bool, error) {
 func (tx *Tx) MarkSummarised(entries []record.EntryID) error {
 	return tx.exec(`UPDATE entries SET left_out = 2 WHERE id IN (SELECT value FROM json_each(?))`, asJSON[[]record.EntryID]{&entries})
 }
+
+// DropSummary puts the newest entries that a conversation's summary covers back in its context, up to so many bytes.
+// The older ones stay left out.
+func (tx *Tx) DropSummary(id record.ConversationID, bytes int) error {
+	if err := tx.exec(`UPDATE compactions SET summary = '', facts = '' WHERE conversation = ?`, id); err != nil {
+		return err
+	}
+	return tx.exec(`UPDATE entries SET left_out = covered.size > ?2 FROM (
+		SELECT id, sum(length(text) + length(calls)) OVER (ORDER BY id DESC) AS size FROM entries WHERE conversation = ?1 AND left_out = 2
+	) AS covered WHERE entries.id = covered.id`, id, bytes)
+}

@@ -93,6 +93,11 @@ func (tx *Tx) SetMember(room record.RoomKey, user record.UserID, present bool) (
 	return tx.changes(query, room, user)
 }
 
+// SetMemberName records a member's display name.
+func (tx *Tx) SetMemberName(room record.RoomKey, user record.UserID, name string) error {
+	return tx.exec(`UPDATE members SET name = ? WHERE room = ? AND user_id = ?`, name, room, user)
+}
+
 // ForgetMembers empties a room that the bot has left.
 func (tx *Tx) ForgetMembers(room record.RoomKey) error {
 	return tx.exec(`DELETE FROM members WHERE room = ?`, room)

@@ -16,7 +16,8 @@ import (
 const FileName = "steward.db"
 
 // The driver's default for synchronous is NORMAL, which can lose the last commits when the power fails.
-const settings = "_journal_mode=WAL&_synchronous=FULL&_foreign_keys=on&_busy_timeout=10000&_txlock=immediate&_stmt_cache_size=96"
+// secure_delete overwrites what a redaction has removed.
+const settings = "_journal_mode=WAL&_synchronous=FULL&_secure_delete=on&_foreign_keys=on&_busy_timeout=10000&_txlock=immediate&_stmt_cache_size=96"
 
 // maxConnections bounds memory, since each connection has a page cache of its own. One is the writer's.
 const maxConnections = 4

@@ -7,12 +7,12 @@ import (
 	"steward/store/record"
 )
 
-const entryNames = `id, turn, role, position, failed, first_image, images, calls, opaque, text`
+const entryNames = `id, turn, role, position, failed, first_image, images, calls, opaque, text, event`
 
 func entryColumns(e *record.Entry) []any {
 	return []any{
 		&e.ID, &e.Turn, &e.Role, &e.Position, &e.Failed, &e.Images.First, &e.Images.Count,
-		asJSON[[]record.ToolCall]{&e.Calls}, asJSON[*record.Opaque]{&e.Opaque}, &e.Text,
+		asJSON[[]record.ToolCall]{&e.Calls}, asJSON[*record.Opaque]{&e.Opaque}, &e.Text, &e.Event,
 	}
 }
 
@@ -50,7 +50,7 @@ func (tx *Tx) LeaveOut(entries []record.EntryID) error {
 
 // LeaveOutEndedTurns starts a conversation afresh, but for the work that is still open.
 func (tx *Tx) LeaveOutEndedTurns(id record.ConversationID) error {
-	if err := tx.exec(`UPDATE compactions SET summary = '', facts = '' WHERE conversation = ?`, id); err != nil {
+	if err := tx.DropSummary(id, -1); err != nil {
 		return err
 	}
 	return tx.exec(`UPDATE entries SET left_out = TRUE WHERE `+inContext+`
@@ -74,7 +74,7 @@ func (tx *Tx) saveTranscript(id record.ConversationID, c record.Changes) error {
 }
 
 func (tx *Tx) addEntry(id record.ConversationID, e record.Entry) error {
-	err := tx.exec(`INSERT INTO entries (`+entryNames+`, conversation) VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	err := tx.exec(`INSERT INTO entries (`+entryNames+`, conversation) VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		append(entryColumns(&e), id)...)
 	if err != nil || e.Images.Count == 0 {
 		return err

@@ -5,6 +5,7 @@ package e2ee
 import (
 	"context"
 	"errors"
+	"io"
 
 	"maunium.net/go/mautrix/crypto/attachment"
 	"maunium.net/go/mautrix/event"
@@ -45,7 +46,7 @@ type Recovery struct {
 type Standing struct{ Published, Signed bool }
 
 // Machine holds a device's keys. Its methods use the network and the database, so none belongs in a transaction.
-// Encrypt may be called from any goroutine; the others, Run and CrossSign aside, from one.
+// Encrypt and Decrypt may be called from any goroutine; the others, Run and CrossSign aside, from one.
 type Machine interface {
 	// Run exchanges key requests and mends broken channels to other devices, until ctx ends.
 	Run(ctx context.Context)
@@ -72,4 +73,12 @@ func SealFile(data []byte) *event.EncryptedFileInfo {
 	file := attachment.NewEncryptedFile()
 	file.EncryptInPlace(data)
 	return &event.EncryptedFileInfo{EncryptedFile: *file}
+}
+
+// OpenFile decrypts a file as it is read. What was read can be trusted only once Close, which checks the hash, has succeeded.
+func OpenFile(file *event.EncryptedFileInfo, sealed io.Reader) (io.ReadCloser, error) {
+	if err := file.PrepareForDecryption(); err != nil {
+		return nil, err
+	}
+	return file.DecryptStream(sealed), nil
 }

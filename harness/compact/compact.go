@@ -28,6 +28,8 @@ const (
 	noticeLife = time.Hour
 	// maxEdits keeps the notice short of the edits at which a new event would replace it.
 	maxEdits = 100
+	// maxRestored is how many bytes of what a dropped summary covered are summarised again.
+	maxRestored = 100_000
 )
 
 //go:embed prompt.md
@@ -44,6 +46,7 @@ func New() harness.Feature {
 		Attach:  func(h *harness.Harness) { c.h = h },
 		Sources: map[record.Kind]harness.Source{kind: {Fire: c.fire}},
 		Spent:   watch,
+		Erased:  forget,
 		Commands: []harness.Command{
 			{Name: "compact", Summary: "shorten this conversation's context now", Rights: record.User, Run: command},
 		},
@@ -60,6 +63,22 @@ func watch(tx *harness.Tx, s harness.Spending) error {
 		return err
 	}
 	return start(tx, s.Conversation, s.Sender)
+}
+
+// forget has a summary made again if it covers erased text. A compaction that is under way has read that text, so it starts over.
+func forget(tx *harness.Tx, erased store.Trace) error {
+	id := erased.Conversation
+	state, err := tx.Compaction(id)
+	if err != nil {
+		return err
+	}
+	if erased.Summarised && state.Summary != "" {
+		return cmp.Or(tx.DropSummary(id, maxRestored), tx.SetTimer(kind, int64(id), tx.Now))
+	}
+	if timer, err := tx.Timer(kind, int64(id)); err != nil || timer.Due.IsZero() {
+		return err
+	}
+	return tx.SetTimer(kind, int64(id), tx.Now)
 }
 
 // start leaves a compaction that is under way alone. A new one is routed and counted as work for the sender.

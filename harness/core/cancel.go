@@ -18,6 +18,21 @@ type Cancel struct {
 	Task record.TaskID
 }
 
+// Withdraw says that a message was redacted. If it waits, it ends without a word. If it is being answered, its question is cancelled.
+type Withdraw struct {
+	Event record.EventID
+}
+
+func (e Withdraw) apply(d *decider) {
+	switch in := first(d.inputs, func(in *record.Input) bool { return steerable(in.Origin) && in.Event == e.Event }); {
+	case in == nil:
+	case queued(in):
+		d.stop(in.Task, "")
+	default:
+		d.stop(d.turn(in.Turn).Task, withdrawnText)
+	}
+}
+
 func (e Cancel) apply(d *decider) { d.cancel(e.Task, stoppedText) }
 
 func (e Stop) apply(d *decider) {
@@ -80,7 +95,7 @@ func (d *decider) stop(task record.TaskID, text string) {
 	d.cancel(task, text)
 }
 
-// cancel ends a task's calls, jobs, turns and inputs. The text is the outcome of its question, if that is open.
+// cancel ends a task's calls, jobs, turns and inputs. The text, if any, is the outcome of its question, if that is open.
 func (d *decider) cancel(task record.TaskID, text string) {
 	d.killCalls(task)
 	for _, in := range every(d.inputs, func(in *record.Input) bool { return queued(in) && in.Task == task }) {
@@ -100,7 +115,7 @@ func (d *decider) cancel(task record.TaskID, text string) {
 		if t.ID == d.conv.Serving || t.Shared { // the model has seen it
 			d.note(t.ID, cancelledNote(t, d.prompt(t)))
 		}
-		if foreground(t.Origin) {
+		if foreground(t.Origin) && text != "" {
 			d.post(t.Origin, text)
 		}
 		d.end(t, record.Cancelled, "")

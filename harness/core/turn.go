@@ -24,9 +24,11 @@ func (d *decider) enqueue(in record.Input) {
 func (d *decider) hear(t *record.Turn, inputs []*record.Input) {
 	for _, in := range inputs {
 		assign(in, t)
-		d.out.Entries = append(d.out.Entries, record.Entry{
-			Turn: t.ID, Role: record.RoleUser, Text: inputText(in, d.now.Location()), Images: in.Images,
-		})
+		entry := record.Entry{Turn: t.ID, Role: record.RoleUser, Text: inputText(in, d.now.Location()), Images: in.Images}
+		if steerable(in.Origin) {
+			entry.Event = in.Event
+		}
+		d.out.Entries = append(d.out.Entries, entry)
 	}
 }
 

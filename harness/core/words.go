@@ -89,6 +89,7 @@ func jobResultText(job *record.Call, text string, failed bool) string {
 const (
 	stoppedText     = "Stopped."
 	interruptedText = "Cancelled: your newer message replaces this one."
+	withdrawnText   = "Stopped: a message of this request was deleted."
 	noAnswerReason  = "the model gave no answer"
 )
 

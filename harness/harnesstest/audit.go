@@ -42,7 +42,7 @@ type audit struct {
 	fedAt    time.Time                   // when background work last had a step, or the harness started
 	hungry   map[record.TaskID]time.Time // since when each task's background work could have had one
 	starving *ask                        // the model call that is owed to it
-	dropped  int                         // requests up to this one need not be extended, since a refusal came after them
+	dropped  int                         // requests up to this one need not be extended, since a refusal or a redaction came after them
 }
 
 func newAudit() *audit { return &audit{started: map[string]bool{}} }
@@ -56,7 +56,7 @@ func must(holds bool, format string, args ...any) {
 func (a *audit) check(o observation) {
 	a.asks = append(a.asks, o.asked...)
 	if o.refused {
-		a.dropped = o.answered.number
+		a.dropped = max(a.dropped, o.answered.number)
 	}
 	for _, asked := range o.asked {
 		a.checkRequest(asked)
@@ -66,6 +66,9 @@ func (a *audit) check(o observation) {
 	must(len(o.pending) <= 1, "one conversation has two model calls")
 	if call := running(o.after); len(o.asked) > 0 || call != nil && len(o.started) > 0 && call.Turn == o.started[0].turn && o.approved == nil {
 		a.stepAt = o.now
+	}
+	if o.redacted != "" && len(a.asks) > 0 {
+		a.dropped = a.asks[len(a.asks)-1].number
 	}
 	a.checkOutcomes(o)
 	a.checkStarvation(o)
@@ -126,7 +129,8 @@ func (a *audit) checkOutcomes(o observation) {
 	var ended []record.Input
 	a.owed = slices.DeleteFunc(a.owed, func(in record.Input) bool {
 		gone := !slices.ContainsFunc(o.after.Inputs, func(other record.Input) bool { return other.ID == in.ID })
-		if gone {
+		must(gone || in.Event != o.redacted, "%s was redacted, and is still open", in.Text)
+		if withdrawn := in.Event == o.redacted && turnBefore(o, in) == 0; gone && !withdrawn {
 			ended = append(ended, in)
 		}
 		return gone

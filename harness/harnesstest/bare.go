@@ -41,6 +41,8 @@ func (b *bare) submit(origin record.Origin, text string) {
 
 func (b *bare) stop(sender record.UserID) { b.decide(core.Stop{Sender: sender, Admin: true}) }
 
+func (b *bare) redact(in record.Input) { b.decide(core.Withdraw{Event: in.Event}) }
+
 func (b *bare) approve(call record.CallID, granted bool) {
 	if granted {
 		b.decide(core.Granted{Call: call})

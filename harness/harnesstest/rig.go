@@ -109,7 +109,7 @@ func (r *rig) settle() {
 		require.NoError(r.t, err)
 		require.GreaterOrEqual(r.t, len(outputs), len(r.seen[room]), "promise 9: an output has gone")
 		for i, o := range outputs {
-			if known := i < len(r.seen[room]); !known || o != r.seen[room][i] {
+			if known := i < len(r.seen[room]); !known || o != r.seen[room][i] && !strings.Contains(o.Text, record.Erased) {
 				require.True(r.t, !known || o.Kind == record.Notice || o.Kind == record.Draft, "promise 9: a message has changed")
 				r.post(o)
 			}

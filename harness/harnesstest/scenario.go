@@ -28,6 +28,9 @@ var rewrite = flag.Bool("rewrite", false, "write what happens into the scenario 
 //
 //	ann [ADDRESS]: TEXT      a message or command from ann or bob (admins), or uma or ulf (users)
 //	tap NAME yes|no: TEXT    that person taps the newest output in the home room that holds the text
+//	aside uma [ADDRESS]: TEXT  talk that is no request. Any message's TEXT may start with a name for it, "m1=", and end with
+//	                         what it replies to, " <- m1". The bot's are named as record.OwnEvent does
+//	edit ann: m1=TEXT        an edit; "redact ann: m1" is a redaction, and "join ann: NAME" adds a member to the room
 //	result [ADDRESS]: TEXT   background work for bob; "run" makes an API run
 //	reply: TEXT              the model ends its call with text
 //	work NAME...             it calls the work tool, once for each name; "net..." needs an approval
@@ -99,7 +102,7 @@ func (s *Scene) Play(move string) string {
 	if verb == "prompt" {
 		return s.addedPrompt()
 	}
-	if !s.playInput(verb, args, text) && !s.playModel(verb, args, text) && !s.playWorld(verb, args, text) {
+	if !s.playInput(verb, args, text) && !s.playTalk(verb, args, text) && !s.playModel(verb, args, text) && !s.playWorld(verb, args, text) {
 		s.t.Fatalf("there is no move %q", verb)
 	}
 	return s.Look()
@@ -138,15 +141,16 @@ func (s *Scene) addedPrompt() string {
 func person(name string) record.UserID { return record.UserID("@" + name + ":x") }
 
 func (s *Scene) playInput(verb string, args []string, text string) bool {
-	room, thread, _ := strings.Cut(append(args, "home")[0], "/")
-	address := record.Address{Room: record.RoomKey(slices.Index(roomNames, record.RoomID(room)) + 1), Thread: record.EventID(thread)}
+	address := addressOf(args)
 	switch verb {
 	case "ann", "bob", "uma", "ulf":
-		m := harness.Message{Sender: person(verb), Address: address, Event: record.EventID(text), Text: text}
+		m := said(verb, address, text)
 		s.update(func(tx *harness.Tx) error {
-			if command, ok := strings.CutPrefix(text, "!"); ok {
+			if command, ok := strings.CutPrefix(m.Text, "!"); ok {
 				name, args, _ := strings.Cut(command, " ")
-				m.Event = ""
+				if m.Text == text { // it has no name
+					m.Event = ""
+				}
 				return tx.Command(m, name, args)
 			}
 			return tx.Receive(m)

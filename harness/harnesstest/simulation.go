@@ -3,6 +3,7 @@ package harnesstest
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -49,6 +50,7 @@ type move struct {
 	reply    model.Reply
 	refused  bool
 	approved *record.Call
+	redacted record.EventID
 }
 
 type simulation struct {
@@ -117,6 +119,8 @@ func (s *simulation) randomMove() {
 		s.submit("heartbeat", record.Routine, "")
 	case n < 78:
 		s.submit("run", record.Foreground|record.Standalone, "")
+	case n < 80:
+		s.redactOne()
 	case n < 93:
 		s.pass(pick(s, 100*time.Millisecond, Patience, time.Second, 70*time.Second))
 	case n < 96:
@@ -126,6 +130,15 @@ func (s *simulation) randomMove() {
 		s.play(move{text: string(sender) + ": !stop", stop: true}, func() { s.world.stop(sender) })
 	default:
 		s.changePolicy()
+	}
+}
+
+// redactOne redacts a message that waits or is being answered.
+func (s *simulation) redactOne() {
+	chat := slices.DeleteFunc(slices.Clone(s.world.view().Inputs), func(in record.Input) bool { return in.Kind != record.Chat })
+	if len(chat) > 0 {
+		in := pick(s, chat...)
+		s.play(move{text: "redact " + in.Text, stop: true, redacted: in.Event}, func() { s.world.redact(in) })
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 type world interface {
 	submit(origin record.Origin, text string)
 	stop(sender record.UserID)
+	redact(record.Input)
 	approve(call record.CallID, granted bool)
 	reply(a *ask, reply model.Reply, err error)
 	finish(work string)

@@ -24,8 +24,8 @@ const (
 var spec = model.Tool{
 	Name: "memory",
 	Description: "This room's long-term memory. save text: one lasting fact. " +
-		"search query: keywords, in notes and all past messages. forget id: a note that is outdated.",
-	Schema: json.RawMessage(`{"type":"object","properties":{"action":{"type":"string","enum":["save","search","forget"]},` +
+		"search query: keywords, in notes and all past messages. recent: the latest talk here. forget id: a note that is outdated.",
+	Schema: json.RawMessage(`{"type":"object","properties":{"action":{"type":"string","enum":["save","search","recent","forget"]},` +
 		`"text":{"type":"string"},"query":{"type":"string"},"id":{"type":"integer"}},"required":["action"]}`),
 }
 
@@ -57,10 +57,15 @@ func (m *memoryTool) run(_ context.Context, call tool.Call) (harness.Commit, err
 		return func(tx *harness.Tx) (tool.Result, error) { return save(tx, call, args.Text) }, nil
 	case "search":
 		return m.search(call, args.Query)
+	case "recent":
+		return func(tx *harness.Tx) (tool.Result, error) {
+			text, err := tx.Recent(call.Task.Address, call.Task.Place.Rights)
+			return tool.Result{Text: text}, err
+		}, nil
 	case "forget":
 		return func(tx *harness.Tx) (tool.Result, error) { return forget(tx, call, args.ID.String()) }, nil
 	}
-	return nil, errors.New("`action` must be save, search or forget")
+	return nil, errors.New("`action` must be save, search, recent or forget")
 }
 
 func save(tx *harness.Tx, call tool.Call, text string) (tool.Result, error) {

@@ -77,7 +77,7 @@ func (g grammar) takeTiming(text *string) (timing, error) {
 		return daily(strings.ToLower(m[0]), m[1])
 	}
 	if m := take(g.cron, text); m != nil {
-		return timing{Cron: m[0] + m[1]}, nil
+		return timing{Cron: strings.ReplaceAll(m[0]+m[1], "–", "-")}, nil // a phone makes a dash of the hyphen in a range
 	}
 	if m := take(g.at, text); m != nil {
 		return timing{At: m[0]}, nil

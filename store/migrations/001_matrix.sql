@@ -42,6 +42,7 @@ CREATE TABLE allowed (who TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 CREATE TABLE members (
     room    INTEGER NOT NULL REFERENCES rooms,
     user_id TEXT NOT NULL,
+    name    TEXT NOT NULL DEFAULT '', -- their display name
     PRIMARY KEY (room, user_id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX members_by_user ON members (user_id);
@@ -52,6 +53,9 @@ CREATE TABLE events (
     id     TEXT NOT NULL,
     sender TEXT NOT NULL,
     thread TEXT NOT NULL,
+    edits  TEXT NOT NULL DEFAULT '',   -- for an edit, the message that it replaces
+    output INTEGER NOT NULL DEFAULT 0, -- for the bot's own, the output that it shows
+    erased INTEGER NOT NULL DEFAULT FALSE,
     PRIMARY KEY (room, id)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX events_by_thread ON events (room, thread, sender) WHERE thread != '';

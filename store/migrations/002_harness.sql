@@ -134,6 +134,7 @@ CREATE TABLE entries (
     failed       INTEGER NOT NULL,
     first_image  INTEGER NOT NULL DEFAULT 0,
     images       INTEGER NOT NULL DEFAULT 0,
+    event        TEXT NOT NULL DEFAULT '', -- the message that it is or quotes
     calls        TEXT NOT NULL, -- JSON
     opaque       TEXT NOT NULL, -- JSON
     text         TEXT NOT NULL

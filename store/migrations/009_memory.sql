@@ -44,6 +44,7 @@ CREATE VIEW shelved_entries AS SELECT * FROM (
         iif(e.left_out, 0, e.turn) AS held_by -- the turn whose requests still hold it
     FROM entries AS e JOIN turns AS t ON t.id = e.turn JOIN conversations AS c ON c.id = e.conversation
     WHERE c.scope IN ('', 'worker')
+        AND (e.role <> 'user' OR e.event = '' OR e.text GLOB '[[]@*') -- not what a message has brought: a match would lose its quotation marks
         AND (t.traits & 8 = 0 OR e.role = 'assistant' AND json_array_length(e.calls) = 0) -- of routine work, only the message that ends it
 ) WHERE text <> '' AND text NOT GLOB '[[]From memory*'; -- store.Recalled
 CREATE VIRTUAL TABLE entry_words USING fts4(text, content=shelved_entries, languageid=shelf, matchinfo=fts3, tokenize=unicode61 "remove_diacritics=2");

@@ -9,6 +9,9 @@ const (
 	MaxImagesBytes = 6_000_000
 )
 
+// ImageTypes are those that every provider takes.
+var ImageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
+
 // ImageID names an Image. Ids are never reused.
 type ImageID int64
 

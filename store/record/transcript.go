@@ -12,14 +12,15 @@ const (
 	RoleTool      Role = "tool"
 )
 
-// Entry is one item of a conversation's transcript. It never changes, but it can be left out of later requests.
+// Entry is one item of a conversation's transcript. Only a redaction changes it, but it can be left out of later requests.
 type Entry struct {
 	ID   EntryID
 	Turn TurnID
 	Role Role
 	Text string
 
-	Images Images // for a user or a tool; old ones are dropped
+	Event  EventID // the message that it is, quotes or holds a file of
+	Images Images  // for a user or a tool; old ones are dropped
 
 	// For the assistant.
 	Calls  []ToolCall

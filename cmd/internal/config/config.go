@@ -61,6 +61,8 @@ type Config struct {
 
 	MCP map[string]MCPServer `yaml:"mcp"`
 
+	Transcription Transcription `yaml:"transcription"`
+
 	file    string
 	secrets []string
 }
@@ -89,6 +91,13 @@ type Search struct {
 	Kind   string `yaml:"kind" oneof:"searxng brave"` // empty for no search
 	URL    string `yaml:"url" form:"url"`
 	APIKey string `yaml:"api_key" form:"token"`
+}
+
+// Transcription is the section of that name.
+type Transcription struct {
+	BaseURL string `yaml:"base_url" form:"url"` // empty for no transcription
+	APIKey  string `yaml:"api_key" form:"token"`
+	Model   string `yaml:"model"` // empty for whisper-1
 }
 
 // Model is one entry of models.
@@ -130,7 +139,7 @@ func (c *Config) check(r *reader) error {
 	case c.Password != "" && c.AccessToken != "":
 		return r.errorAt("access_token", "password is set too; remove one of the two")
 	}
-	return cmp.Or(c.checkModels(r), c.checkRouting(r), c.Sandbox.check(r), c.Search.check(r), c.checkMCP(r), c.API.complete(r), c.Night.complete(r))
+	return cmp.Or(c.checkModels(r), c.checkRouting(r), c.Sandbox.check(r), c.Search.check(r), c.Transcription.check(r), c.checkMCP(r), c.API.complete(r), c.Night.complete(r))
 }
 
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
@@ -160,6 +169,13 @@ func (s Search) check(r *reader) error {
 		return r.errorAt("search", "url is missing; add that of your SearXNG, such as url: http://127.0.0.1:8888")
 	case s.Kind == "brave" && s.APIKey == "":
 		return r.errorAt("search", "api_key is missing; add one for the Brave Search API")
+	}
+	return nil
+}
+
+func (t Transcription) check(r *reader) error {
+	if t.BaseURL == "" && t != (Transcription{}) {
+		return r.errorAt("transcription", "base_url is missing; add that of an OpenAI-compatible server, such as base_url: https://api.openai.com/v1")
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"steward/bot"
+	"steward/bot/media"
 	"steward/harness"
 	"steward/harness/agent"
 	"steward/harness/core"
@@ -30,6 +31,7 @@ func (c *Config) BotOptions() bot.Options {
 	return bot.Options{
 		Homeserver: c.Homeserver, UserID: c.UserID, Password: c.Password, AccessToken: c.AccessToken,
 		RecoveryKey: c.RecoveryKey, HomeRoom: c.HomeRoom, NoticeEvery: c.NoticeEvery,
+		Inbox: media.Inbox(c.Workspace()), SpoolDir: c.DataDir, Transcriber: media.Transcriber(c.Transcription),
 	}
 }
 

@@ -1,0 +1,87 @@
+package media
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"unicode"
+
+	"steward/store/record"
+)
+
+const (
+	inboxFolder  = "inbox"
+	maxNameBytes = 100
+)
+
+// Inbox is a workspace, into which admins' files are put. All access goes through os.Root, since commands can make links there.
+type Inbox string
+
+// SafeName is a file's name with only letters, digits and "._-", so it means nothing to a path, a shell or Markdown's code.
+// A long one keeps its end, which tells its type.
+func SafeName(name string) string {
+	name = strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.L, unicode.N, unicode.M) || r == '.' || r == '-' {
+			return r
+		}
+		return '_'
+	}, name[strings.LastIndexAny(name, `/\`)+1:])
+	name = strings.ToValidUTF8(name[max(0, len(name)-maxNameBytes):], "")
+	if strings.Trim(name, "._") == "" {
+		return "file"
+	}
+	return name
+}
+
+// prefix starts the path of a message's file. It is the same after a crash, and differs for each message.
+func prefix(room record.RoomKey, event record.EventID) string {
+	sum := sha256.Sum256(fmt.Append(nil, room, " ", event))
+	return fmt.Sprintf("%s/%x-", inboxFolder, sum[:6])
+}
+
+// Save puts a message's file in the workspace, whole or not at all, and returns its path there.
+// If it is there already it is left alone, since it may have been worked on.
+func (i Inbox) Save(room record.RoomKey, event record.EventID, name string, f *File) (string, error) {
+	root, err := os.OpenRoot(string(i))
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	target := prefix(room, event) + SafeName(name)
+	if _, err := root.Lstat(target); !errors.Is(err, fs.ErrNotExist) {
+		return target, err
+	}
+	if err := errors.Join(root.MkdirAll(path.Dir(target), 0o755), i.Remove(room, event)); err != nil { // a crash may have left a draft
+		return "", err
+	}
+	draft := prefix(room, event) + rand.Text() + ".part"
+	file, err := root.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	if err != nil {
+		return "", err
+	}
+	_, err = io.Copy(file, f.reader())
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return "", errors.Join(err, root.Remove(draft))
+	}
+	return target, root.Rename(draft, target)
+}
+
+// Remove deletes a message's file, if it has one here.
+func (i Inbox) Remove(room record.RoomKey, event record.EventID) error {
+	root, err := os.OpenRoot(string(i))
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	names, err := fs.Glob(root.FS(), prefix(room, event)+"*")
+	for _, name := range names {
+		err = errors.Join(err, root.Remove(name))
+	}
+	return err
+}

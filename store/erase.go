@@ -1,0 +1,117 @@
+package store
+
+import (
+	"steward/store/record"
+)
+
+// inRoom matches the rows of all conversations of room ?1.
+const inRoom = `conversation IN (SELECT id FROM conversations WHERE room = ?1)`
+
+// Trace is a conversation whose transcript has lost text to a redaction.
+type Trace struct {
+	Conversation record.ConversationID
+	Summarised   bool // the summary covers the entry
+}
+
+const traceNames = ` RETURNING conversation, left_out = 2`
+
+func traceColumns(t *Trace) []any { return []any{&t.Conversation, &t.Summarised} }
+
+// TasksFrom returns the tasks that a message has started.
+func (r Reader) TasksFrom(room record.RoomKey, event record.EventID) ([]record.Task, error) {
+	return all(r, taskColumns, selectTask+`WHERE tasks.room = ? AND event = ?`, room, event)
+}
+
+// EraseMessage removes a message and its files from every row that holds them under the message's name.
+// The hidden reasoning of the turn that served it goes too, since that tends to repeat it.
+func (tx *Tx) EraseMessage(room record.RoomKey, event record.EventID) ([]Trace, error) {
+	const named = inRoom + ` AND event = ?2`
+	for _, statement := range []string{
+		`DELETE FROM images WHERE id IN (SELECT i.id FROM (
+			SELECT first_image, images FROM entries WHERE ` + named + ` UNION SELECT first_image, images FROM inputs WHERE kind = 'chat' AND ` + named + `
+			UNION SELECT first_image, images FROM enclosures WHERE source = ?2 AND ` + inRoom + `
+		) CROSS JOIN images AS i ON first_image <> 0 AND i.id >= first_image AND i.id < first_image + images)`,
+		`DELETE FROM talk WHERE room = ?1 AND event = ?2`,
+		`DELETE FROM enclosures WHERE source = ?2 AND ` + inRoom,
+		`UPDATE inputs SET text = '` + record.Erased + `', first_image = 0, images = 0 WHERE kind = 'chat' AND ` + named,
+		`UPDATE tasks SET title = '` + record.Erased + `' WHERE room = ?1 AND event = ?2`,
+		`UPDATE entries SET opaque = 'null' WHERE (conversation, turn) IN (SELECT conversation, turn FROM inputs WHERE kind = 'chat' AND ` + named + `)`,
+	} {
+		if err := tx.exec(statement, room, event); err != nil {
+			return nil, err
+		}
+	}
+	return all(tx.Reader, traceColumns, `UPDATE entries SET text = '[A deleted message was here.]', first_image = 0, images = 0, opaque = 'null'
+		WHERE `+named+traceNames, room, event)
+}
+
+// FirstPrompt returns the text of a task's first input.
+func (r Reader) FirstPrompt(task record.Task) (string, error) {
+	return one(r, itself[string], `SELECT text FROM inputs WHERE `+inRoom+` AND event = ?2 AND task = ?3 ORDER BY id LIMIT 1`,
+		task.Place.Room, task.Event, task.ID)
+}
+
+// EraseExcerpt replaces a text where the harness has repeated it for a task, or to the room.
+// It leaves alone what other tasks are told and what is put up for approval, so a redaction cannot rewrite those.
+func (tx *Tx) EraseExcerpt(task record.Task, old, replacement string) ([]Trace, error) {
+	const replaced = ` SET text = replace(text, ?2, ?3) WHERE instr(text, ?2) AND `
+	args := []any{task.Address.Room, old, replacement, task.ID, task.Event}
+	for _, statement := range []string{
+		`UPDATE conversations SET notes = (SELECT json_group_array(json_set(value, '$.text', replace(value ->> 'text', ?2, ?3))) FROM json_each(notes))
+			WHERE id = (SELECT conversation FROM tasks WHERE id = ?4) AND notes <> 'null'`,
+		`UPDATE compactions SET facts = replace(facts, ?2, ?3) WHERE ` + inRoom,
+		`UPDATE inputs` + replaced + inRoom + ` AND task = ?4`,
+		`UPDATE outputs` + replaced + `room = ?1 AND (kind IN ('remark', 'notice') OR kind = 'message' AND reply_to = ?5)`,
+		`UPDATE talk` + replaced + `room = ?1 AND sender = ''`,
+	} {
+		if err := tx.exec(statement, args...); err != nil {
+			return nil, err
+		}
+	}
+	return all(tx.Reader, traceColumns, `UPDATE entries`+replaced+inRoom+` AND role = 'user'
+		AND (event GLOB 'output *' OR event = '' AND (SELECT task FROM turns WHERE id = turn) = ?4)`+traceNames, args...)
+}
+
+// EraseOutput removes the text of an output whose event was redacted, and ends what is left of it.
+// A notice that changes again becomes a new event.
+func (tx *Tx) EraseOutput(id record.OutputID) error {
+	return tx.exec(`UPDATE outputs SET shown = '', edits = 0,
+		text = iif(kind = 'notice' AND state = 'unsent', text, ?2), file = iif(file = '', '', ?2),
+		state = iif(kind <> 'notice' AND state = 'unsent', 'refused', state) WHERE id = ?1`, id, record.Erased)
+}
+
+// Versions returns the texts under which a message can be found by a search.
+func (r Reader) Versions(room record.RoomKey, event record.EventID) ([]string, error) {
+	return all(r, itself[string], `SELECT text FROM shelved_entries WHERE rowid IN (SELECT id FROM entries WHERE `+inRoom+` AND event = ?2)`,
+		room, event)
+}
+
+// Recollections returns the texts of a room's results that hold Recalled.
+func (r Reader) Recollections(room record.RoomKey) ([]string, error) {
+	return all(r, itself[string], `SELECT text FROM entries WHERE `+recalling+` UNION SELECT text FROM inputs WHERE kind = 'result' AND `+recalling, room)
+}
+
+// recalling is as the indexes on entries and inputs have it.
+const recalling = inRoom + ` AND instr(text, '` + Recalled + `')`
+
+// EraseRecollection drops one of those results.
+func (tx *Tx) EraseRecollection(room record.RoomKey, text string) ([]Trace, error) {
+	const dropped = ` SET text = '` + Recalled + `: dropped, since it held a message that was deleted.]' WHERE ` + recalling + ` AND text = ?2`
+	if err := tx.exec(`UPDATE inputs`+dropped+` AND kind = 'result'`, room, text); err != nil {
+		return nil, err
+	}
+	return all(tx.Reader, traceColumns, `UPDATE entries`+dropped+` AND event = '' AND role <> 'assistant'`+traceNames, room, text)
+}
+
+// PurgeIndex rewrites the search index, which otherwise keeps the words of erased entries until it merges them away.
+func (tx *Tx) PurgeIndex() error {
+	return tx.exec(`INSERT INTO entry_words (entry_words) VALUES ('optimize')`)
+}
+
+// PurgeLog empties the write-ahead log, which holds pages as they were before an erasure.
+func (s *Store) PurgeLog() error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	_, err := s.db.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
+	return err
+}
