@@ -54,6 +54,7 @@ sandbox:
   # secrets: {GH_TOKEN: "${GH_TOKEN}"}   # only for commands with the network
 
 # fetch: {allow: [git.internal]}   # private hosts that may be fetched
+# transcription: {base_url: "https://api.openai.com/v1", api_key: "${OPENAI_KEY}", model: whisper-1}   # for voice messages
 # search: {kind: searxng, url: "http://127.0.0.1:8888"}   # or brave, with api_key
 
 # mcp:                             # tools from MCP servers; see docs/mcp.md

@@ -2,8 +2,6 @@ package bot
 
 import (
 	"cmp"
-	"strconv"
-	"strings"
 
 	"maunium.net/go/mautrix/event"
 
@@ -12,14 +10,7 @@ import (
 
 // seeOwn links an event of the bot's to its output, whose text a reply brings and a redaction removes.
 func (in *intake) seeOwn(evt *event.Event) error {
-	mark, _ := evt.Content.Raw[markField].(string)
-	rest, ours := strings.CutPrefix(mark, in.account.Origin+"-")
-	number, _, _ := strings.Cut(rest, "-")
-	output, err := strconv.ParseInt(number, 10, 64)
-	if !ours || err != nil {
-		return nil
-	}
-	return in.tx.SeeOutput(in.room.Key, record.EventID(evt.ID), record.EventID(relation(evt).GetReplaceID()), record.OutputID(output))
+	return in.tx.SeeOutput(in.room.Key, record.EventID(evt.ID), record.EventID(relation(evt).GetReplaceID()), in.marked(evt))
 }
 
 // seeEdit notes an edit, and reports whether it is a new one, by somebody else, of a message of theirs.

@@ -29,11 +29,13 @@ func lookUp(tx *harness.Tx, room record.RoomKey, event record.EventID) (_ record
 		if said.Text, err = tx.OutputText(seen.Output); err == nil {
 			_, err = tx.AddSaid(said)
 		}
-		return said, false, err
+		if !errors.Is(err, store.ErrNotFound) {
+			return said, false, err
+		}
 	}
 	said, err := tx.Said(room, seen.Name)
 	if errors.Is(err, store.ErrNotFound) {
-		return said, seen.Name == event, nil
+		return said, seen.Name == event || seen.Output != 0, nil
 	}
 	return said, false, err
 }
@@ -70,7 +72,8 @@ func (s *session) recall(ctx context.Context, m harness.Message) (e errands, err
 }
 
 func keepRecalled(tx *harness.Tx, said record.Said, sender record.UserID) error {
-	if seen, err := tx.Seen(said.Address.Room, said.Event); err != nil || seen.Erased {
+	seen, err := tx.Seen(said.Address.Room, said.Event)
+	if err != nil || seen.Erased {
 		return err
 	}
 	if sender != "" { // so that its edits and its redaction are followed
@@ -78,7 +81,8 @@ func keepRecalled(tx *harness.Tx, said record.Said, sender record.UserID) error 
 			return err
 		}
 	}
-	_, err := tx.AddSaid(said)
+	said.Event = seen.Name
+	_, err = tx.AddSaid(said)
 	return err
 }
 

@@ -105,8 +105,9 @@ func (tx *Tx) eraseExcerpts(task record.Task) (traces []store.Trace, err error) 
 		if err != nil {
 			return nil, err
 		}
-		forms = append(forms, [2]string{prompt, record.Erased},
-			[2]string{strconv.Quote(core.Excerpt(prompt)), strconv.Quote(record.Erased)})
+		if prompt != "" {
+			forms = append(forms, [2]string{prompt, record.Erased}, [2]string{strconv.Quote(core.Excerpt(prompt)), strconv.Quote(record.Erased)})
+		}
 	}
 	for _, form := range forms {
 		more, err := tx.EraseExcerpt(task, form[0], form[1])

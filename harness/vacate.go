@@ -21,5 +21,8 @@ func (tx *Tx) Vacate(room record.RoomKey) error {
 			return err
 		}
 	}
+	if err := tx.ForgetTalk(room); err != nil {
+		return err
+	}
 	return notify(tx, room, func(f Feature) Hook[record.RoomKey] { return f.Vacated })
 }

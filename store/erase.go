@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"steward/store/record"
 )
 
@@ -45,9 +46,12 @@ func (tx *Tx) EraseMessage(room record.RoomKey, event record.EventID) ([]Trace, 
 		WHERE `+named+traceNames, room, event)
 }
 
-// FirstPrompt returns the text of a task's first input.
+// FirstPrompt returns the text of a task's first input, or nothing. Old inputs are pruned, so it looks in the transcript first.
 func (r Reader) FirstPrompt(task record.Task) (string, error) {
-	return one(r, itself[string], `SELECT text FROM inputs WHERE `+inRoom+` AND event = ?2 AND task = ?3 ORDER BY id LIMIT 1`,
+	return one(r, itself[string], `SELECT coalesce(
+		(SELECT text FROM entries WHERE `+inRoom+` AND event = '' AND role = 'user' AND text NOT GLOB '[[]*'
+			AND (SELECT task FROM turns WHERE id = turn) = ?3 ORDER BY id LIMIT 1),
+		(SELECT text FROM inputs WHERE `+inRoom+` AND event = ?2 AND task = ?3 ORDER BY id LIMIT 1), '')`,
 		task.Place.Room, task.Event, task.ID)
 }
 
@@ -55,29 +59,30 @@ func (r Reader) FirstPrompt(task record.Task) (string, error) {
 // It leaves alone what other tasks are told and what is put up for approval, so a redaction cannot rewrite those.
 func (tx *Tx) EraseExcerpt(task record.Task, old, replacement string) ([]Trace, error) {
 	const replaced = ` SET text = replace(text, ?2, ?3) WHERE instr(text, ?2) AND `
-	args := []any{task.Address.Room, old, replacement, task.ID, task.Event}
-	for _, statement := range []string{
-		`UPDATE conversations SET notes = (SELECT json_group_array(json_set(value, '$.text', replace(value ->> 'text', ?2, ?3))) FROM json_each(notes))
-			WHERE id = (SELECT conversation FROM tasks WHERE id = ?4) AND notes <> 'null'`,
-		`UPDATE compactions SET facts = replace(facts, ?2, ?3) WHERE ` + inRoom,
-		`UPDATE inputs` + replaced + inRoom + ` AND task = ?4`,
-		`UPDATE outputs` + replaced + `room = ?1 AND (kind IN ('remark', 'notice') OR kind = 'message' AND reply_to = ?5)`,
-		`UPDATE talk` + replaced + `room = ?1 AND sender = ''`,
-	} {
-		if err := tx.exec(statement, args...); err != nil {
-			return nil, err
-		}
+	room := task.Address.Room
+	err := errors.Join(
+		tx.exec(`UPDATE conversations SET notes = (
+				SELECT json_group_array(json_set(value, '$.text', replace(value ->> 'text', ?2, ?3))) FROM json_each(notes))
+			WHERE id = (SELECT conversation FROM tasks WHERE id = ?1) AND notes <> 'null'`, task.ID, old, replacement),
+		tx.exec(`UPDATE compactions SET facts = replace(facts, ?2, ?3) WHERE `+inRoom, room, old, replacement),
+		tx.exec(`UPDATE inputs`+replaced+inRoom+` AND task = ?4`, room, old, replacement, task.ID),
+		tx.exec(`UPDATE outputs`+replaced+`room = ?1 AND (kind IN ('remark', 'notice') OR kind = 'message' AND reply_to = ?4)`,
+			room, old, replacement, task.Event),
+		tx.exec(`UPDATE talk`+replaced+`room = ?1 AND sender = ''`, room, old, replacement))
+	if err != nil {
+		return nil, err
 	}
 	return all(tx.Reader, traceColumns, `UPDATE entries`+replaced+inRoom+` AND role = 'user'
-		AND (event GLOB 'output *' OR event = '' AND (SELECT task FROM turns WHERE id = turn) = ?4)`+traceNames, args...)
+		AND (event GLOB 'output *' OR event = '' AND (SELECT task FROM turns WHERE id = turn) = ?4)`+traceNames, room, old, replacement, task.ID)
 }
 
-// EraseOutput removes the text of an output whose event was redacted, and ends what is left of it.
-// A notice that changes again becomes a new event.
+// EraseOutput removes the text of an output whose event was redacted, and of its draft, and ends what is left of it.
+// A notice or a draft that changes again becomes a new event.
 func (tx *Tx) EraseOutput(id record.OutputID) error {
 	return tx.exec(`UPDATE outputs SET shown = '', edits = 0,
-		text = iif(kind = 'notice' AND state = 'unsent', text, ?2), file = iif(file = '', '', ?2),
-		state = iif(kind <> 'notice' AND state = 'unsent', 'refused', state) WHERE id = ?1`, id, record.Erased)
+		text = iif(kind IN ('notice', 'draft') AND state = 'unsent', text, ?2), file = iif(file = '', '', ?2),
+		state = iif(kind NOT IN ('notice', 'draft') AND state = 'unsent', 'refused', state)
+		WHERE id IN (?1, (SELECT replaces FROM outputs WHERE id = ?1))`, id, record.Erased)
 }
 
 // Versions returns the texts under which a message can be found by a search.
@@ -110,8 +115,8 @@ func (tx *Tx) PurgeIndex() error {
 
 // PurgeLog empties the write-ahead log, which holds pages as they were before an erasure.
 func (s *Store) PurgeLog() error {
-	s.writing.Lock()
-	defer s.writing.Unlock()
+	s.writer.mu.Lock()
+	defer s.writer.mu.Unlock()
 	_, err := s.db.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
 	return err
 }

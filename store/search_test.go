@@ -171,3 +171,14 @@ func BenchmarkIndexing(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkPurge rewrites the index of 200,000 messages after one has changed, as a redaction does.
+func BenchmarkPurge(b *testing.B) {
+	a := newArchive(b)
+	a.say(admins, chatter(200_000)...)
+	for b.Loop() {
+		a.exec(`UPDATE entries SET text = text || ' more' WHERE id = 1`)
+		require.NoError(b, a.Update((*store.Tx).PurgeIndex))
+		require.NoError(b, a.PurgeLog())
+	}
+}

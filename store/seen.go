@@ -54,7 +54,7 @@ func (tx *Tx) SeeRedaction(room record.RoomKey, id record.EventID) error {
 	return nil
 }
 
-// OutputText returns what an output says or, if that is nothing, the name of its file.
+// OutputText returns what an output says or, if that is nothing, the name of its file. An old one is ErrNotFound.
 func (r Reader) OutputText(id record.OutputID) (string, error) {
 	return one(r, itself[string], `SELECT iif(text = '', file, text) FROM outputs WHERE id = ?`, id)
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"errors"
 	"time"
 
 	"steward/store/record"
@@ -42,6 +43,11 @@ func (r Reader) Said(room record.RoomKey, event record.EventID) (record.Said, er
 func (r Reader) SaidBefore(at record.Address, id int64, least record.Rights, limit int) ([]record.Said, error) {
 	return all(r, storedSaidColumns, selectSaid+`WHERE talk.room = ? AND thread = ? AND id < ? AND rights >= ? AND text <> '' AND NOT recalled
 		ORDER BY id DESC LIMIT ?`, at.Room, at.Thread, id, least, limit)
+}
+
+// ForgetTalk empties a room's record, and drops the requests there that wait for a download.
+func (tx *Tx) ForgetTalk(room record.RoomKey) error {
+	return errors.Join(tx.exec(`DELETE FROM talk WHERE room = ?`, room), tx.exec(`DELETE FROM arrivals WHERE room = ?`, room))
 }
 
 // EditSaid replaces a message's text, and reports whether it is in the record, is that sender's and has no newer edit.
