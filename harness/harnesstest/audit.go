@@ -140,7 +140,8 @@ func (a *audit) checkOutcomes(o observation) {
 		if byModel {
 			must(post.Address == o.answered.turn.Address, "promise 5: %s went to another address", post.Text)
 		}
-		byHarness := post.Text == "Stopped." || strings.HasPrefix(post.Text, "Cancelled:") || strings.HasPrefix(post.Text, "I could not answer")
+		byHarness := post.Text == "Stopped." || o.redacted != "" && strings.HasSuffix(post.Text, "was deleted.") ||
+			strings.HasPrefix(post.Text, "Cancelled:") || strings.HasPrefix(post.Text, "I could not answer")
 		if post.Kind != record.Message || !byHarness && (!byModel || background(o.answered.turn.Origin)) {
 			continue
 		}
