@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+
 	"steward/store/record"
 )
 
