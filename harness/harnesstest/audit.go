@@ -54,6 +54,9 @@ func must(holds bool, format string, args ...any) {
 }
 
 func (a *audit) check(o observation) {
+	if o.redacted != "" {
+		a.dropped = len(a.asks)
+	}
 	a.asks = append(a.asks, o.asked...)
 	if o.refused {
 		a.dropped = max(a.dropped, o.answered.number)
@@ -66,9 +69,6 @@ func (a *audit) check(o observation) {
 	must(len(o.pending) <= 1, "one conversation has two model calls")
 	if call := running(o.after); len(o.asked) > 0 || call != nil && len(o.started) > 0 && call.Turn == o.started[0].turn && o.approved == nil {
 		a.stepAt = o.now
-	}
-	if o.redacted != "" && len(a.asks) > 0 {
-		a.dropped = a.asks[len(a.asks)-1].number
 	}
 	a.checkOutcomes(o)
 	a.checkStarvation(o)
