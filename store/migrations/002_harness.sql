@@ -8,7 +8,8 @@ CREATE TABLE settings (
     chosen_home   INTEGER NOT NULL DEFAULT 0,
     heartbeat_off INTEGER NOT NULL DEFAULT FALSE,
     over_budget   INTEGER NOT NULL DEFAULT FALSE,
-    paused        INTEGER NOT NULL DEFAULT FALSE
+    paused        INTEGER NOT NULL DEFAULT FALSE,
+    probes        INTEGER NOT NULL DEFAULT 0 -- counts the checks that the store can write
 ) STRICT;
 INSERT INTO settings (only) VALUES (1);
 
@@ -120,8 +121,12 @@ CREATE TABLE calls (
     position     INTEGER NOT NULL,
     state        TEXT NOT NULL CHECK (state IN ('pending', 'running', 'detached', 'held', 'settled')),
     started_at   INTEGER NOT NULL,
-    approved     INTEGER NOT NULL
+    approved     INTEGER NOT NULL,
+    -- These stay 0 for a call that was cancelled, never started, or named no tool.
+    ended_at     INTEGER NOT NULL DEFAULT 0,
+    failed       INTEGER NOT NULL DEFAULT FALSE
 ) STRICT;
+CREATE INDEX calls_ended ON calls (ended_at) WHERE ended_at > 0;
 CREATE INDEX calls_open ON calls (conversation) WHERE state <> 'settled';
 
 CREATE TABLE entries (

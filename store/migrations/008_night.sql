@@ -32,7 +32,8 @@ CREATE TABLE nights (
     ending      TEXT NOT NULL,
     failed      INTEGER NOT NULL,
     stopped     INTEGER NOT NULL,
-    publication TEXT NOT NULL  -- JSON
+    publication TEXT NOT NULL, -- JSON
+    repo        TEXT NOT NULL DEFAULT ''
 ) STRICT;
 CREATE INDEX nights_open ON nights (id) WHERE phase <> 'done';
 CREATE INDEX nights_date ON nights (date);
@@ -66,8 +67,3 @@ CREATE TABLE night_orders (
     event      TEXT NOT NULL,
     asker      TEXT NOT NULL
 ) STRICT;
-
--- They stay 0 for a call that was cancelled, never started, or named no tool.
-ALTER TABLE calls ADD COLUMN ended_at INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE calls ADD COLUMN failed INTEGER NOT NULL DEFAULT FALSE;
-CREATE INDEX calls_ended ON calls (ended_at) WHERE ended_at > 0;

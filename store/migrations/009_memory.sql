@@ -49,7 +49,6 @@ CREATE VIEW shelved_entries AS SELECT * FROM (
 ) WHERE text <> '' AND text NOT GLOB '[[]From memory*'; -- store.Recalled
 CREATE VIRTUAL TABLE entry_words USING fts4(text, content=shelved_entries, languageid=shelf, matchinfo=fts3, tokenize=unicode61 "remove_diacritics=2");
 INSERT INTO entry_words (entry_words) VALUES ('automerge=8'); -- so that no commit pays for merging a large tree
-INSERT INTO entry_words (docid, text, shelf) SELECT rowid, text, shelf FROM shelved_entries ORDER BY shelf, rowid;
 
 CREATE TRIGGER entry_added AFTER INSERT ON entries BEGIN
     INSERT INTO entry_words (docid, text, shelf) SELECT rowid, text, shelf FROM shelved_entries WHERE rowid = new.id;

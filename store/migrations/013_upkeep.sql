@@ -9,5 +9,3 @@ CREATE TABLE marks (
 ) STRICT;
 
 CREATE INDEX entries_showing ON entries (first_image) WHERE first_image > 0 AND NOT left_out;
-
-ALTER TABLE settings ADD COLUMN probes INTEGER NOT NULL DEFAULT 0;
