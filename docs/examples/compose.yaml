@@ -6,6 +6,7 @@ services:
   steward:
     build: ../.. # the clone
     image: steward
+    container_name: steward
     restart: unless-stopped
     volumes:
       - steward:/var/lib/steward
