@@ -87,7 +87,7 @@ func New(h *harness.Harness, options Options) *Bot {
 	}
 	b.lastSync.Store(new(time.Time))
 	h.Listen(listener{b})
-	h.Add(harness.Feature{Status: b.status, Configure: b.reconsiderJoins})
+	h.Add(harness.Feature{Trouble: b.troubles, Configure: b.reconsiderJoins})
 	return b
 }
 

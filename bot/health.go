@@ -2,7 +2,6 @@ package bot
 
 import (
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
@@ -64,12 +63,12 @@ func (h *health) lines(tx *harness.Tx) (lines []string) {
 	return lines
 }
 
-// status says what is wrong with the sync or with encryption, and nothing if all is well.
-func (b *Bot) status(tx *harness.Tx) (string, error) {
+// troubles says what is wrong with the sync or with encryption, and nothing if all is well.
+func (b *Bot) troubles(tx *harness.Tx) ([]string, error) {
 	lines := b.health.lines(tx)
 	sealed, err := tx.SealedEvents(time.Now())
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if len(sealed) > 0 {
 		lines = append(lines, fmt.Sprintf("Messages that wait for their encryption keys: %d", len(sealed)))
@@ -78,7 +77,7 @@ func (b *Bot) status(tx *harness.Tx) (string, error) {
 	if len(upgrades) > 0 {
 		lines = append(lines, fmt.Sprintf("Upgraded rooms that wait for my invitation to the new room: %d", len(upgrades)))
 	}
-	return strings.Join(lines, "\n- "), err
+	return lines, err
 }
 
 // heard records a sync that has been stored. A command arrives by sync, so all it can learn of a gap is that there was one.

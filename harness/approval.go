@@ -21,8 +21,8 @@ func approvals() Feature {
 	return Feature{
 		Sources: map[record.Kind]Source{approvalTimer: {Fire: expireApproval}},
 		Commands: []Command{
-			{Name: "approve", Usage: "[task|always] [N] | list | revoke N", Summary: "allow what I have asked for", Rights: record.Admin, Run: approve},
-			{Name: "deny", Usage: "[N] [reason]", Summary: "refuse it", Rights: record.Admin, Run: deny},
+			{Name: "approve", Usage: "[task|always] [N] | list | revoke N", Summary: "grant my request", Group: Administration, Rights: record.Admin, Run: approve},
+			{Name: "deny", Usage: "[N] [reason]", Summary: "refuse my request", Group: Administration, Rights: record.Admin, Run: deny},
 		},
 	}
 }

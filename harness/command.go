@@ -13,12 +13,19 @@ import (
 // Command is something that a person can type after "!". It never goes through the model.
 type Command struct {
 	Name    string
-	Usage   string // its arguments, for !help
+	Usage   string // its arguments, for !help NAME
 	Summary string
+	Group   Group
 	Rights  record.Rights // the least that it takes
+	Tool    string        // if set, users have the command only while Options.UserTools names this tool
 	// Run returns the reply, in Markdown, or nothing if it has posted its own. An error undoes the whole update,
 	// so a person's mistake is a reply and not an error.
 	Run func(*Tx, Invocation) (string, error)
+}
+
+// openTo reports whether someone with these rights may use the command.
+func (c Command) openTo(rights record.Rights, options *Options) bool {
+	return c.Rights <= rights && (rights == record.Admin || c.Tool == "" || slices.Contains(options.UserTools, c.Tool))
 }
 
 // Invocation is one use of a command.
@@ -66,22 +73,36 @@ func (tx *Tx) Command(m Message, name, args string) error {
 }
 
 func (tx *Tx) runCommand(name string, call Invocation) (string, error) {
-	command := tx.h.features().command(name)
-	switch {
-	case command == nil:
-		return tx.h.features().unknownCommand(name, call.Place.Rights), nil
-	case command.Rights > call.Place.Rights:
-		return fmt.Sprintf("`!%s` is for admins.", name), nil
+	command, refusal := tx.findCommand(name, call.Place.Rights)
+	if command == nil {
+		return refusal, nil
 	}
 	return command.Run(tx, call)
 }
 
-func (r registry) unknownCommand(name string, rights record.Rights) string {
+// findCommand returns a command for someone with these rights, or else the reply that says why they get none.
+func (tx *Tx) findCommand(name string, rights record.Rights) (command *Command, refusal string) {
+	switch command = tx.h.features().command(name); {
+	case command == nil:
+		return nil, unknownCommand(name, tx.commandsFor(rights))
+	case command.Rights > rights:
+		return nil, fmt.Sprintf("`!%s` is for admins.", name)
+	case !command.openTo(rights, tx.Options):
+		return nil, fmt.Sprintf("`!%s` is for admins here, since `user_tools` does not name `%s`.", name, command.Tool)
+	}
+	return command, ""
+}
+
+func (tx *Tx) commandsFor(rights record.Rights) []Command {
+	return slices.DeleteFunc(slices.Clone(tx.h.features().commands), func(c Command) bool { return !c.openTo(rights, tx.Options) })
+}
+
+func unknownCommand(name string, known []Command) string {
 	const nearMiss = 2 // edits
 	reply := fmt.Sprintf("There is no command %s.", Quote("!"+name))
 	best, distance := "", nearMiss+1
-	for _, c := range r.commands {
-		if d := levenshtein.ComputeDistance(name, c.Name); d < distance && c.Rights <= rights {
+	for _, c := range known {
+		if d := levenshtein.ComputeDistance(name, c.Name); d < distance {
 			best, distance = c.Name, d
 		}
 	}

@@ -50,6 +50,8 @@ type Feature struct {
 	Draft func(record.Turn, string)
 	// Status returns one line for an admin's !status, or nothing.
 	Status func(*Tx) (string, error)
+	// Trouble returns a line for each thing that is wrong. An admin's !status begins with them.
+	Trouble func(*Tx) ([]string, error)
 }
 
 // Hook tells a feature of something. An error undoes the whole update.

@@ -131,13 +131,34 @@ func status(tx *Tx, call Invocation) (string, error) {
 		lines = append(lines, "Background work is **held**, by `!pause` or by its budget")
 	}
 	if call.Admin() {
+		troubles, err := tx.troubles()
+		if err != nil {
+			return "", err
+		}
 		more, err := tx.adminStatus()
 		if err != nil {
 			return "", err
 		}
-		lines = append(append(lines, "All rooms: "+tally(list)), more...)
+		lines = slices.Concat(troubles, lines, []string{"All rooms: " + tally(list)}, more)
 	}
 	return "- " + strings.Join(lines, "\n- "), nil
+}
+
+func (tx *Tx) troubles() ([]string, error) {
+	var lines []string
+	for _, f := range tx.h.features().all {
+		if f.Trouble == nil {
+			continue
+		}
+		found, err := f.Trouble(tx)
+		if err != nil {
+			return nil, err
+		}
+		for _, line := range found {
+			lines = append(lines, "⚠️ "+line)
+		}
+	}
+	return lines, nil
 }
 
 func (tx *Tx) adminStatus() ([]string, error) {

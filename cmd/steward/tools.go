@@ -54,8 +54,8 @@ func warnOfWithheld(ctx context.Context, names []string) harness.Feature {
 		return harness.Feature{}
 	}
 	zerolog.Ctx(ctx).Warn().Strs("tools", names).Msg("user_tools names tools that do not exist or are only for admins; users do not get them")
-	return harness.Feature{Status: func(*harness.Tx) (string, error) {
-		return "`user_tools` has names that are **ignored**, as no tool's or only for admins: " + harness.Quote(strings.Join(names, ", ")), nil
+	return harness.Feature{Trouble: func(*harness.Tx) ([]string, error) {
+		return []string{"`user_tools` has names that are **ignored**, as no tool's or only for admins: " + harness.Quote(strings.Join(names, ", "))}, nil
 	}}
 }
 

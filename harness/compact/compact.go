@@ -48,7 +48,7 @@ func New() harness.Feature {
 		Spent:   watch,
 		Erased:  forget,
 		Commands: []harness.Command{
-			{Name: "compact", Summary: "shorten this conversation's context now", Rights: record.User, Run: command},
+			{Name: "compact", Summary: "shorten the context", Rights: record.User, Run: command},
 		},
 	}
 }

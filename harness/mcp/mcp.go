@@ -48,7 +48,7 @@ func New(version string, options ...Options) *Servers {
 
 // Feature offers the servers' tools. Until a server has listed its own, they are those that it had last.
 func (s *Servers) Feature() harness.Feature {
-	return harness.Feature{Attach: s.attach, Offers: s.offers, Status: s.status}
+	return harness.Feature{Attach: s.attach, Offers: s.offers, Status: s.status, Trouble: s.troubles}
 }
 
 func (s *Servers) attach(h *harness.Harness) {
@@ -78,6 +78,16 @@ func (s *Servers) offers() []harness.Offer {
 		offers = append(offers, server.now().offers...)
 	}
 	return offers[:min(len(offers), MaxTools)]
+}
+
+func (s *Servers) troubles(*harness.Tx) ([]string, error) {
+	var lines []string
+	for _, server := range s.all {
+		if state := server.now(); state.link == nil && state.failure != "" {
+			lines = append(lines, fmt.Sprintf("The MCP server `%s` is **down**", server.Name))
+		}
+	}
+	return lines, nil
 }
 
 func (s *Servers) status(*harness.Tx) (string, error) {

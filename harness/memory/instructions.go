@@ -23,7 +23,7 @@ type instructions struct {
 // Instructions puts the workspace's AGENTS.md in the prompt of every conversation.
 func Instructions(workspace string) harness.Feature {
 	i := instructions{workspace}
-	return harness.Feature{Prompt: i.prompt, Status: i.status}
+	return harness.Feature{Prompt: i.prompt, Trouble: i.troubles}
 }
 
 func (i instructions) read() (string, error) {
@@ -45,9 +45,9 @@ func (i instructions) prompt(harness.Asking) (string, error) {
 	return "", nil
 }
 
-func (i instructions) status(*harness.Tx) (string, error) {
+func (i instructions) troubles(*harness.Tx) ([]string, error) {
 	if _, err := i.read(); err != nil {
-		return "`" + instructionsFile + "` is **not in use**: " + err.Error(), nil
+		return []string{"`" + instructionsFile + "` is **not in use**: " + err.Error()}, nil
 	}
-	return "", nil
+	return nil, nil
 }

@@ -32,7 +32,7 @@ func New() harness.Feature {
 		Tools:  []harness.Offer{{Spec: spec, To: harness.Listed, Scopes: []record.Scope{record.RoomScope, record.WorkerScope}, Run: m.run}},
 		Prompt: prompt,
 		Commands: []harness.Command{{
-			Name: "memory", Usage: "[before N|show N|forget N]", Summary: "list this room's notes, or forget one", Rights: record.User, Run: command,
+			Name: "memory", Usage: "[before N|show N|forget N]", Summary: "list or forget notes", Rights: record.User, Run: command,
 		}},
 	}
 }

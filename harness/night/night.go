@@ -86,7 +86,7 @@ func New(options Options) (harness.Feature, error) {
 	return harness.Feature{
 		Tools: s.offers(),
 		Commands: []harness.Command{{
-			Name: "night", Usage: "[run [TURNS]|stop|report [DATE]|diff N|adopt N|undo]", Summary: "show or steer the night shift",
+			Name: "night", Usage: "[run [TURNS]|stop|report [DATE]|diff N|adopt N|undo]", Summary: "steer the night shift", Group: harness.BackgroundWork,
 			Rights: record.Admin, Run: s.command,
 		}},
 		Sources: map[record.Kind]harness.Source{

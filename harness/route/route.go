@@ -72,13 +72,13 @@ func (r *Router) Feature() harness.Feature {
 	return harness.Feature{
 		Attach: func(h *harness.Harness) { r.store.Store(h.Store()) },
 		Commands: []harness.Command{
-			{Name: "model", Usage: "[NAME|default]", Summary: "show or choose this conversation's model", Rights: record.User, Run: r.modelCommand},
-			{Name: "usage", Summary: "show the tokens used today and this month", Rights: record.User, Run: r.usageCommand},
+			{Name: "model", Usage: "[NAME|default]", Summary: "show or choose the model", Rights: record.User, Run: r.modelCommand},
+			{Name: "usage", Summary: "show the tokens used", Rights: record.User, Run: r.usageCommand},
 		},
 		Sources:   map[record.Kind]harness.Source{newDay: {Fire: r.fireNewDay}},
 		Configure: func(tx *harness.Tx) error { return r.checkBackground(tx, record.Address{}) },
 		Admit:     r.admit, Begin: r.checkUser, Step: r.checkUser, Spent: r.spent,
-		Status: r.status,
+		Status: r.status, Trouble: r.troubles,
 	}
 }
 
@@ -144,13 +144,17 @@ func (r *Router) record(name string, replied bool, reason string) {
 
 func (r *Router) status(tx *harness.Tx) (string, error) {
 	today, err := tx.SpendingSince(tx.Now, "")
-	line := "Tokens today: " + r.total(today).String()
+	return "Tokens today: " + r.total(today).String(), err
+}
+
+func (r *Router) troubles(tx *harness.Tx) ([]string, error) {
+	var lines []string
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for _, name := range slices.Sorted(maps.Keys(r.outages)) {
-		line += fmt.Sprintf("\n- **Model down:** %s, at %s: %s", harness.Quote(name), tx.When(r.outages[name].at), r.outages[name].reason)
+		lines = append(lines, fmt.Sprintf("**Model down:** %s, at %s: %s", harness.Quote(name), tx.When(r.outages[name].at), r.outages[name].reason))
 	}
-	return line, err
+	return lines, nil
 }
 
 func (r *Router) modelCommand(tx *harness.Tx, call harness.Invocation) (string, error) {

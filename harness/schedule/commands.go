@@ -21,20 +21,17 @@ const (
 
 func commands() []harness.Command {
 	return []harness.Command{{
-		Name: "schedule", Usage: "[in|at|every|cron WHEN [remind] TEXT | remove N]", Summary: "list, add or remove scheduled prompts and reminders",
+		Name: "schedule", Usage: "[in|at|every|cron WHEN [remind] TEXT | remove N]", Summary: "run or remind later", Group: harness.BackgroundWork, Tool: toolName,
 		Rights: record.User, Run: atDesk(desk.scheduleCommand),
 	}, {
-		Name: "loop", Usage: "[10m PROMPT | stop [N]]", Summary: "run a prompt again that long after each run",
+		Name: "loop", Usage: "[10m PROMPT | stop [N]]", Summary: "repeat a prompt", Group: harness.BackgroundWork, Tool: toolName,
 		Rights: record.User, Run: atDesk(desk.loopCommand),
 	}}
 }
 
-// atDesk makes a command for those who have the schedule tool.
+// atDesk runs a command on what its sender may see and change.
 func atDesk(run func(desk, string) (string, error)) func(*harness.Tx, harness.Invocation) (string, error) {
 	return func(tx *harness.Tx, call harness.Invocation) (string, error) {
-		if rightsOf(tx.Options, call.Sender) == record.Stranger {
-			return "Schedules and loops are for admins here, since `user_tools` does not name `schedule`.", nil
-		}
 		return run(desk{tx, call.Sender, call.Place, call.Address}, call.Args)
 	}
 }

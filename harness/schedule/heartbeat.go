@@ -44,7 +44,7 @@ func Heartbeat(workspace string, every time.Duration) harness.Feature {
 		End:       reportFailure,
 		Status:    h.status,
 		Commands: []harness.Command{{
-			Name: "heartbeat", Usage: "[now|on|off]", Summary: "show, run or switch the heartbeat", Rights: record.Admin, Run: h.command,
+			Name: "heartbeat", Usage: "[now|on|off]", Summary: "show, run or switch it", Group: harness.BackgroundWork, Rights: record.Admin, Run: h.command,
 		}},
 	}
 }

@@ -3,7 +3,6 @@ package skill
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -28,8 +27,8 @@ func New(workspace string) harness.Feature {
 		Attach:   func(h *harness.Harness) { l.harness = h },
 		Tools:    []harness.Offer{offer},
 		Prompt:   l.prompt,
-		Status:   l.status,
-		Commands: []harness.Command{{Name: "skills", Summary: "list the skills, and say what is wrong with broken ones", Rights: record.User, Run: l.command}},
+		Trouble:  l.troubles,
+		Commands: []harness.Command{{Name: "skills", Summary: "list the skills", Tool: spec.Name, Rights: record.User, Run: l.command}},
 	}
 }
 
@@ -50,17 +49,14 @@ func (l *library) prompt(a harness.Asking) (string, error) {
 	return l.catalog(a.Options).prompt, nil
 }
 
-func (l *library) status(tx *harness.Tx) (string, error) {
+func (l *library) troubles(tx *harness.Tx) ([]string, error) {
 	if c := l.catalog(tx.Options); len(c.broken) > 0 {
-		return fmt.Sprintf("Skills: %d in use, %d **broken** (see `!skills`)", len(c.skills), len(c.broken)), nil
+		return []string{fmt.Sprintf("Skills: %d in use, %d **broken** (see `!skills`)", len(c.skills), len(c.broken))}, nil
 	}
-	return "", nil
+	return nil, nil
 }
 
-func (l *library) command(tx *harness.Tx, call harness.Invocation) (string, error) {
-	if !call.Admin() && !slices.Contains(tx.Options.UserTools, spec.Name) {
-		return "Skills are for admins here.", nil
-	}
+func (l *library) command(tx *harness.Tx, _ harness.Invocation) (string, error) {
 	c := l.catalog(tx.Options)
 	parts := []string{listSkills(c.skills)}
 	if c.cut < maxDescription {

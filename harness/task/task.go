@@ -34,8 +34,8 @@ func New() harness.Feature {
 	return harness.Feature{
 		Tools: []harness.Offer{{Spec: spec, Scopes: []record.Scope{record.RoomScope}, Run: harness.InTx(checkpoint)}},
 		Commands: []harness.Command{
-			{Name: "tasks", Usage: "[stop N]", Summary: "list this room's open tasks, or stop one", Rights: record.User, Run: tasks},
-			{Name: "goal", Usage: "TEXT", Summary: "work on this until it is done", Rights: record.Admin, Run: goal},
+			{Name: "tasks", Usage: "[stop N]", Summary: "list or stop tasks", Group: harness.BackgroundWork, Rights: record.User, Run: tasks},
+			{Name: "goal", Usage: "TEXT", Summary: "work until it is done", Group: harness.BackgroundWork, Rights: record.Admin, Run: goal},
 		},
 		Begin: count, End: followThrough, Idle: pursueGoal, Stopped: abandonGoal, Restate: restate,
 	}

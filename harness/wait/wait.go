@@ -30,8 +30,8 @@ func New(runner builtin.Runner) harness.Feature {
 		Tools:   []harness.Offer{{Spec: spec, To: harness.Admins, Scopes: []record.Scope{record.RoomScope}, Needs: f.needs, Run: f.run}},
 		Sources: map[record.Kind]harness.Source{kind: {Fire: f.fire}},
 		Commands: []harness.Command{
-			{Name: "waits", Usage: "[stop N]", Summary: "list this room's waits, or end one", Rights: record.Admin, Run: waitsCommand},
-			{Name: "wake", Usage: "[N]", Summary: "check this room's waits now, or one of them", Rights: record.Admin, Run: wakeCommand},
+			{Name: "waits", Usage: "[stop N]", Summary: "list or end waits", Group: harness.BackgroundWork, Rights: record.Admin, Run: waitsCommand},
+			{Name: "wake", Usage: "[N]", Summary: "check the waits now", Group: harness.BackgroundWork, Rights: record.Admin, Run: wakeCommand},
 		},
 		Stops: map[record.Kind]harness.Stop{kind: halt},
 		Begin: begin, Step: step, End: end, Stopped: stopped, Status: status, Restate: restate,

@@ -22,7 +22,7 @@ func New(size int) harness.Feature {
 	return harness.Feature{
 		Tools: []harness.Offer{{Spec: spec, Scopes: []record.Scope{record.RoomScope}, Run: harness.InTx(p.call)}},
 		Commands: []harness.Command{
-			{Name: "workers", Usage: "[stop N]", Summary: "list this room's workers, or stop one", Rights: record.Admin, Run: p.command},
+			{Name: "workers", Usage: "[stop N]", Summary: "list or stop workers", Group: harness.BackgroundWork, Rights: record.Admin, Run: p.command},
 		},
 		Stops:     map[record.Kind]harness.Stop{kind: dismiss},
 		Configure: p.fill, Step: showStep, End: p.report, Stopped: stopQueued, Status: status, Restate: restate,

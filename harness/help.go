@@ -1,0 +1,38 @@
+package harness
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Group is the heading that !help lists a command under.
+type Group int
+
+// The groups, in the order of !help.
+const (
+	Conversation Group = iota
+	BackgroundWork
+	Administration
+)
+
+var headings = [...]string{Conversation: "Conversation", BackgroundWork: "Background work", Administration: "Administration"}
+
+// help leaves the arguments out of its list, so that a command takes one line on a phone.
+func help(tx *Tx, call Invocation) (string, error) {
+	if name, _ := Cut(strings.TrimPrefix(call.Args, "!")); name != "" {
+		c, refusal := tx.findCommand(name, call.Place.Rights)
+		if c == nil {
+			return refusal, nil
+		}
+		return fmt.Sprintf("`%s`: %s", strings.TrimSpace("!"+c.Name+" "+c.Usage), c.Summary), nil
+	}
+	var parts []string
+	for group, heading := range headings {
+		listed := slices.DeleteFunc(tx.commandsFor(call.Place.Rights), func(c Command) bool { return c.Group != Group(group) })
+		if len(listed) > 0 {
+			parts = append(parts, "**"+heading+"**\n"+ListAll(listed, func(c Command) string { return "`!" + c.Name + "` " + c.Summary }))
+		}
+	}
+	return strings.Join(append(parts, "`!help NAME` shows a command's arguments."), "\n\n"), nil
+}
