@@ -47,10 +47,17 @@ var markdown = goldmark.New(
 	)),
 )
 
+// tightTables leaves no white space between a table's tags, and no table without a body. Hydrogen shows an error
+// in place of a message with either. Only real tags match, since text is escaped.
+var tightTables = strings.NewReplacer(
+	"</thead>\n</table>", "</thead><tbody></tbody></table>",
+	"<table>\n", "<table>", "thead>\n", "thead>", "tbody>\n", "tbody>", "<tr>\n", "<tr>", "</tr>\n", "</tr>", "</th>\n", "</th>", "</td>\n", "</td>",
+)
+
 func toHTML(source []byte, block ast.Node) string {
 	var out strings.Builder
 	_ = markdown.Renderer().Render(&out, source, block) // Only a writer can fail it, and this one cannot.
-	return out.String()
+	return tightTables.Replace(out.String())
 }
 
 // links renders links and images alike, as a link to the web or to mail. With any other target, or a person, only the label is shown.
