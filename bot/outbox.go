@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"maunium.net/go/mautrix/event"
@@ -206,7 +205,7 @@ func (c *courier) address(d store.Delivery, content *event.MessageEventContent, 
 func composeEdit(d store.Delivery, part render.Part) *event.MessageEventContent {
 	content := bodyOf(d.Kind, part)
 	content.SetEdit(id.EventID(d.Shown))
-	content.Body = strings.ToValidUTF8(content.Body, "") // The library cuts the fallback, even inside a character.
+	content.Body = "* " + part.Fallback() // The library cuts it to 50 bytes.
 	return content
 }
 

@@ -145,6 +145,11 @@ func TestANoticeIsEditedInPlace(t *testing.T) {
 		r.post(room, notice("k", long))
 		assert.Equal(r, []string{long}, r.said(room))
 		assert.Equal(r, 1, r.answer(room, long).Edits)
+		for _, evt := range r.ann.Read(room).Events {
+			if content := evt.Content.AsMessage(); content.NewContent != nil {
+				assert.Equal(r, "* "+long, content.Body, "for a client that cannot apply edits")
+			}
+		}
 	})
 }
 

@@ -3,6 +3,7 @@ package render
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"github.com/yuin/goldmark/text"
@@ -58,6 +59,14 @@ func (p Part) Then(line string) Part {
 		p.HTML += "<p>" + escape(line) + "</p>"
 	}
 	return p
+}
+
+// Fallback is what a client that cannot apply edits shows of one: all the text, or its start if the event has no room for it twice.
+func (p Part) Fallback() string {
+	if newPiece(p.Text+p.Text, p.HTML).size <= MaxSize {
+		return p.Text
+	}
+	return fmt.Sprintf("%.200s…", p.Text)
 }
 
 // tidy unwraps a lone paragraph, which clients would pad, and drops HTML that has no markup.

@@ -26,10 +26,18 @@ func TestHTML(t *testing.T) {
 		"[a][1]\n\n[1]: https://x.org":        `<a href="https://x.org">a</a>`,
 		"```go\"><b\nx\n```":                  "<pre><code class=\"language-go&quot;&gt;&lt;b\">x\n</code></pre>",
 		"3. a\n4. b":                          "<ol start=\"3\">\n<li>a</li>\n<li>b</li>\n</ol>",
-		"see\na|b\n-:|-":                      "<p>see</p>\n<table>\n<thead>\n<tr>\n<th>a</th>\n<th>b</th>\n</tr>\n</thead>\n</table>",
+		"see\na|b\n-:|-":                      "<p>see</p>\n<table><thead><tr><th>a</th><th>b</th></tr></thead><tbody></tbody></table>",
+		"> |a|\n> |-|\n> |1|":                 "<blockquote>\n<table><thead><tr><th>a</th></tr></thead><tbody><tr><td>1</td></tr></tbody></table>\n</blockquote>",
+		"```\n<table>\n<tr>\n```":             "<pre><code>&lt;table&gt;\n&lt;tr&gt;\n</code></pre>",
 	} {
 		assert.Equal(t, []Part{{source, want}}, Parts(source))
 	}
+}
+
+func TestAFallbackIsWholeUnlessItsEditWouldNotFit(t *testing.T) {
+	fits, full := strings.Repeat("é", MaxSize/5), strings.Repeat("é", MaxSize/3)
+	assert.Equal(t, fits, Part{Text: fits}.Fallback())
+	assert.Equal(t, strings.Repeat("é", 200)+"…", Part{Text: full}.Fallback())
 }
 
 // numbered repeats a format with the words w0x, w1x and so on.
@@ -69,7 +77,7 @@ func TestALargeBlockKeepsItsShapeInEachPart(t *testing.T) {
 		"paragraphs":     {numbered("**%s** and so on.\n\n", 3000), "**w", "<p><strong>"},
 		"code":           {"````go\n" + numbered("%s ```\n", 9000) + "````", "````go\nw", `<pre><code class="language-go">w`},
 		"open code":      {"~~~\n" + numbered("<%s>\n", 9000), "```\n<w", "<pre><code>&lt;w"},
-		"table":          {"| a | b |\n|---|---|\n" + numbered("| %s | y |\n", 3000), "| a | b |\n|---|---|\n| w", "<table>\n<thead>"},
+		"table":          {"| a | b |\n|---|---|\n" + numbered("| %s | y |\n", 3000), "| a | b |\n|---|---|\n| w", "<table><thead>"},
 		"list":           {numbered("- %s\n  - below\n", 3000), "- w", "<ul>\n<li>w"},
 		"code in a list": {"1. ```sh\n" + numbered("   %s\n", 9000) + "   ```", "```sh\nw", `<pre><code class="language-sh">w`},
 		"quoted code":    {"> ```\n" + numbered("> %s\n", 9000) + "> ```", "```\nw", "<pre><code>w"},
