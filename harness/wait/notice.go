@@ -71,11 +71,14 @@ func heading(w store.Wait) string { return fmt.Sprintf("**Wait %d** for %s", w.I
 func progress(tx *harness.Tx, w store.Wait) string {
 	next := "Next check: " + tx.When(w.Due)
 	if w.Check.Sequence != 0 {
-		next = "One is under way"
+		next = "A check is under way"
 	} else if !w.Due.Before(w.Deadline) {
-		next = "No more are due"
+		next = "No check is due"
 	}
-	return fmt.Sprintf("%s. %s. Deadline: %s.", countChecks(w.Checks), next, tx.When(w.Deadline))
+	if w.Checks > 0 {
+		next = countChecks(w.Checks) + ". " + next
+	}
+	return fmt.Sprintf("%s. Deadline: %s.", next, tx.When(w.Deadline))
 }
 
 func countChecks(n int) string {
