@@ -100,7 +100,7 @@ func (r *Router) period(title string, rows []store.Spending) string {
 	}
 	return strings.Join([]string{
 		head,
-		r.breakdown(rows, func(s store.Spending) string { return harness.Quote(s.Model) }),
-		r.breakdown(rows, func(s store.Spending) string { return string(s.Kind) }),
+		"By model:\n" + r.breakdown(rows, func(s store.Spending) string { return harness.Quote(s.Model) }),
+		"\nBy kind of work:\n" + r.breakdown(rows, func(s store.Spending) string { return string(s.Kind) }),
 	}, "\n")
 }
