@@ -112,6 +112,7 @@ CREATE TABLE output_events (
     output INTEGER NOT NULL REFERENCES outputs ON DELETE CASCADE,
     PRIMARY KEY (room, id)
 ) STRICT, WITHOUT ROWID;
+CREATE INDEX output_events_by_output ON output_events (output); -- or pruning would scan the table for each output
 
 -- The bytes of the files that are still to be sent.
 CREATE TABLE output_files (
