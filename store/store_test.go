@@ -53,6 +53,13 @@ func TestANewerFormatIsRefused(t *testing.T) {
 	require.ErrorContains(t, err, "it has format 999")
 }
 
+func TestDeletingARowScansNoTableThatRefersToIt(t *testing.T) {
+	require.Empty(t, texts(t, openAt(t, t.TempDir()).DB(), `SELECT child.name FROM sqlite_schema child, pragma_foreign_key_list(child.name) k
+		WHERE k."table" IN ('outputs', 'calls') AND k."from" NOT IN (
+			SELECT name FROM pragma_table_info(child.name) WHERE pk = 1 UNION
+			SELECT c.name FROM pragma_index_list(child.name) i, pragma_index_info(i.name) c WHERE seqno = 0)`))
+}
+
 func TestAFailedUpdateChangesNothing(t *testing.T) {
 	s := openAt(t, t.TempDir())
 	failure := errors.New("no")

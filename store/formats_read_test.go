@@ -1,0 +1,122 @@
+package store_test
+
+import (
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"steward/store"
+	"steward/store/record"
+)
+
+const fixtureAdmin record.UserID = "@ann:example.org"
+
+// fixturePlace is the admins' conversation in the fixtures' room.
+var fixturePlace = record.Place{Room: 1, Rights: record.Admin}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// Each fixture grows out of the one before, so all of them have these rows.
+func TestEveryReleasedFormatIsReadRight(t *testing.T) {
+	for _, dump := range fixtures(t) {
+		t.Run(filepath.Base(dump), func(t *testing.T) {
+			s := openAt(t, restore(t, dump))
+			for _, check := range []func(*testing.T, *store.Store){readsRooms, readsOutput, readsTranscript, readsMemory, readsOpenWork, readsNight} {
+				check(t, s)
+			}
+		})
+	}
+}
+
+func readsRooms(t *testing.T, s *store.Store) {
+	assert.Equal(t, "example-token", must(s.Account()).Token)
+	assert.EqualValues(t, 1, must(s.Settings()).HomeRoom)
+	room := must(s.RoomByID("!home:example.org"))
+	assert.Equal(t, store.Joined, room.Membership)
+	assert.Contains(t, room.Encryption, "m.megolm.v1.aes-sha2")
+	assert.EqualValues(t, 1, must(s.Room(2)).MovedTo)
+	assert.True(t, must(s.Former(1, "$former")))
+	assert.Equal(t, []record.UserID{fixtureAdmin}, must(s.Members(1)))
+	assert.Equal(t, []string{"@uma:example.org"}, must(s.Allowed()))
+	assert.EqualValues(t, "steer", must(s.Mode(1)))
+	assert.Equal(t, 3, must(s.Pace(1, "@uma:example.org")).Exchanges)
+	assert.Equal(t, fixtureAdmin, must(s.Seen(1, "$e1")).Sender)
+	assert.Equal(t, "Hartmann fitted the lock, and its code is 4711.", must(s.Said(1, "$e1")).Text)
+	assert.Contains(t, must(s.SealedEvents(time.UnixMicro(1798866975000000)))[0].JSON, "$sealed")
+	assert.Equal(t, store.Arrival{ID: 1, Message: "{}"}, must(s.NextArrival(1)))
+}
+
+func readsOutput(t *testing.T, s *store.Store) {
+	assert.Equal(t, "Noted.", must(s.OutputText(6)))
+	assert.Equal(t, "The list.", must(s.NextMessage(1)).Text)
+	assert.EqualValues(t, "keys", must(s.FileData(39)))
+	assert.Contains(t, must(s.TappedOutput(1, "$e17")).Text, "echo order")
+}
+
+func readsTranscript(t *testing.T, s *store.Store) {
+	context := must(s.Context(1))
+	assert.Contains(t, context[0].Text, "Ann spoke of a lock.")
+	assert.Contains(t, context[1].Text, "Filler 1")
+	assert.Equal(t, fixtureAdmin, must(s.Compaction(1)).Sender)
+	assert.Equal(t, "Research hinges.", must(s.Task(6)).Title)
+	picture := must(s.Images(must(s.Enclosures(1, "$e5"))[0].Images))[0]
+	assert.Equal(t, "image/png", picture.Type)
+	assert.EqualValues(t, "\x89PNG", picture.Data[:4])
+	assert.Equal(t, "scripted", must(s.ChosenModel(fixturePlace)))
+	assert.Equal(t, 2456+38+6993+6+16504+3+16371+3+687+5, must(s.BackgroundTokens(time.Date(2027, 1, 2, 0, 0, 0, 0, time.UTC))))
+	assert.Equal(t, "Opens a ticket.", must(s.MCPTools("tickets"))[0].Description)
+}
+
+func readsMemory(t *testing.T, s *store.Store) {
+	assert.Equal(t, fixtureAdmin, must(s.Note(1, 1)).Author)
+	for _, c := range []struct {
+		corpus      store.Corpus
+		words, want string
+	}{
+		{store.Notes, "door", "The door code is 4711."},
+		{store.Talk, "hartmann", "Hartmann fitted the lock, and its code is 4711."},
+		{store.ToolOutput, "oiled", "the hinge is oiled\n"},
+	} {
+		assert.Equal(t, c.want, must(s.Search(c.corpus, store.Query{Place: fixturePlace, Text: c.words}, 1))[0].Snippet)
+	}
+}
+
+func readsOpenWork(t *testing.T, s *store.Store) {
+	view := must(s.View(1))
+	assert.Len(t, view.Turns, 2)
+	assert.Equal(t, "Order a key.", view.Inputs[0].Text)
+	assert.Len(t, view.Calls, 2)
+	assert.EqualValues(t, "detached", must(s.CallState(10)))
+	assert.Equal(t, []string{"shell"}, must(s.Activity(14)).Tools)
+	approval := must(s.Approvals())[0]
+	assert.Equal(t, "echo order", approval.Subject)
+	assert.False(t, must(s.Granted(12, approval.Need)))
+	assert.True(t, must(s.Granted(7, approval.Need)))
+	assert.Equal(t, "echo ring", must(s.StandingGrants())[0].Subject)
+	assert.Equal(t, record.TaskStopped, must(s.Receipts())[0].Reason)
+	assert.Equal(t, "Compare brass and steel.", must(s.Worker(1)).Prompt)
+	assert.Equal(t, "the kettle boils", must(s.TaskWait(7)).Condition)
+	assert.Equal(t, time.Hour, must(s.Wait(1)).Every)
+	assert.Equal(t, "Water the fern", must(s.Schedule(1)).Text)
+	assert.Equal(t, "Check the post", must(s.NextSchedule()).Text)
+	assert.WithinDuration(t, time.Date(2027, 1, 2, 23, 0, 0, 0, time.UTC), must(s.Timer("night window", 0)).Due, 0)
+	assert.Equal(t, "Three.", must(s.Run("run_yfedqtdcdhen2vxvogmkrmaqcp")).Text)
+}
+
+func readsNight(t *testing.T, s *store.Store) {
+	assert.True(t, must(s.NightPlan()).Announced)
+	night := must(s.Night(1))
+	assert.EqualValues(t, "done", night.Phase)
+	assert.Equal(t, "/srv/steward/repo", night.Repo)
+	experiment := must(s.LastAdopted())
+	assert.EqualValues(t, "verified", experiment.Verdict)
+	assert.InDelta(t, 0.25, experiment.Gain.Estimate, 1e-9)
+	assert.EqualValues(t, "adopt", must(s.Order(1)).Verb)
+}
