@@ -108,7 +108,7 @@ func (s *session) runErrands(ctx context.Context, room record.RoomKey) {
 			}
 			return s.complete(ctx, a)
 		}, func(err error) {
-			s.log.Warn().Err(err).Int64("room", int64(room)).Msg("Cannot take a request; trying again")
+			s.log.Warn().Err(err).Int64("room_key", int64(room)).Msg("Cannot take a request; trying again")
 		})
 	}
 }

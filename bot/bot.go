@@ -108,7 +108,7 @@ func (b *Bot) Run(ctx context.Context) error {
 	b.log = *zerolog.Ctx(ctx)
 	ctx = zerolog.Nop().WithContext(ctx)
 
-	began, told := time.Now(), ""
+	began, told := time.Now(), lastCause("")
 	for pace := (backoff{limit: syncRetryLimit}); ; {
 		synced := b.LastSync()
 		err := b.serve(ctx, began)
@@ -122,8 +122,7 @@ func (b *Bot) Run(ctx context.Context) error {
 			pace.reset()
 			told = ""
 		}
-		if cause := cmp.Or(diagnose(err), err.Error()); cause != told { // once, however long it lasts
-			told = cause
+		if told.isNew(err) {
 			b.log.Warn().Err(explain(b.options.Homeserver, err)).Msg("Not connected to the homeserver; trying again until it works")
 		}
 		pace.wait(ctx, err)

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -29,6 +30,16 @@ func diagnose(err error) string {
 		return "the homeserver cannot be reached: check homeserver, and that the server is up"
 	}
 	return "what answers there is no Matrix server: set homeserver to the address that your Matrix client shows"
+}
+
+// lastCause keeps a failure that goes on to one line of the log. It is empty while all is well.
+type lastCause string
+
+// isNew notes a failure, and reports whether its cause differs from the one before.
+func (c *lastCause) isNew(err error) bool {
+	before := *c
+	*c = lastCause(cmp.Or(diagnose(err), brief(err)))
+	return *c != before
 }
 
 // brief is an error without the web page that it may hold.

@@ -72,14 +72,17 @@ func (b *backoff) wait(ctx context.Context, cause error) {
 	}
 }
 
-// persist repeats an attempt until it succeeds or ctx ends, and tells report of each failure.
+// persist repeats an attempt until it succeeds or ctx ends, and tells report of each new cause of failure.
 func persist(ctx context.Context, limit time.Duration, attempt func() error, report func(error)) {
+	var told lastCause
 	for pace := (backoff{limit: limit}); ctx.Err() == nil; {
 		err := attempt()
 		if err == nil || ctx.Err() != nil {
 			return
 		}
-		report(err)
+		if told.isNew(err) {
+			report(err)
+		}
 		pace.wait(ctx, err)
 	}
 }

@@ -81,9 +81,14 @@ type position struct {
 // sync listens until ctx ends or the session must be replaced.
 func (s *session) sync(ctx context.Context) error {
 	at := position{since: s.account.Since, behind: true}
+	var told lastCause
 	for pace := (backoff{limit: syncRetryLimit}); ; {
 		err := s.syncOnce(ctx, &at)
 		if err == nil {
+			if told != "" {
+				s.log.Info().Msg("Syncing again")
+			}
+			told = ""
 			pace.reset()
 			continue
 		}
@@ -92,7 +97,9 @@ func (s *session) sync(ctx context.Context) error {
 		}
 		s.inTouch.Clear()
 		at.behind = true
-		s.log.Warn().Err(err).Msg("Cannot sync; trying again")
+		if told.isNew(err) {
+			s.log.Warn().Err(explain(s.options.Homeserver, err)).Msg("Cannot sync; trying again until it works")
+		}
 		pace.wait(ctx, err)
 	}
 }

@@ -138,6 +138,21 @@ func TestStatusTellsOfAnOutage(t *testing.T) {
 	assert.Contains(t, r.order(room, "!status"), "back in touch with the homeserver after")
 }
 
+func TestAnOutageIsLoggedOnce(t *testing.T) {
+	r := newRig(t)
+	r.start()
+	room := r.room(bottest.Plain)
+	r.proxy.Next(isSync, badGateway, badGateway, badGateway)
+	r.ask(room, "1")
+	r.ask(room, "2")
+	r.until("the recovery", func() bool { return strings.Contains(r.logged(), "Syncing again") })
+	r.proxy.Next(isSend, badGateway, badGateway, badGateway)
+	r.ask(room, "3")
+	assert.Equal(t, 1, strings.Count(r.logged(), "Cannot sync"))
+	assert.Equal(t, 1, strings.Count(r.logged(), "Cannot send"))
+	assert.Contains(t, r.logged(), "the homeserver cannot be reached")
+}
+
 func TestASyncWithoutNewsWritesNothing(t *testing.T) {
 	r := newRig(t)
 	r.proxy.Next(isSync, nil, bottest.Refuse(http.StatusOK, `{"next_batch":"idle"}`), bottest.Hold(nil))

@@ -110,14 +110,17 @@ func halt[K comparable](known map[K]context.CancelFunc, key K) {
 }
 
 // insist makes an update at least once, and tries again while it fails, as on a full disk, until ctx ends.
-// It reports whether the update was made.
+// It reports whether the update was made. A cause of failure is logged once, however long it lasts.
 func (h *Harness) insist(ctx context.Context, fn func(*Tx) error) bool {
-	for {
+	for told := ""; ; {
 		err := h.Update(fn)
 		if err == nil {
 			return true
 		}
-		zerolog.Ctx(ctx).Error().Err(err).Msg("Cannot write to the database; trying again")
+		if err.Error() != told {
+			told = err.Error()
+			zerolog.Ctx(ctx).Error().Err(err).Msg("Cannot write to the database; trying again until it works")
+		}
 		if !sleep(ctx, storeRetry) {
 			return false
 		}
