@@ -19,8 +19,9 @@ const (
 var headings = [...]string{Conversation: "Conversation", BackgroundWork: "Background work", Administration: "Administration"}
 
 // help leaves the arguments out of its list, so that a command takes one line on a phone.
+// Words that name no command, as in "!help me", get the list too.
 func help(tx *Tx, call Invocation) (string, error) {
-	if name, _ := Cut(strings.TrimPrefix(call.Args, "!")); name != "" {
+	if name, _ := Cut(strings.TrimLeft(call.Args, "! ")); tx.h.HasCommand(name) {
 		c, refusal := tx.findCommand(name, call.Place.Rights)
 		if c == nil {
 			return refusal, nil
