@@ -191,7 +191,7 @@ func TestOnlyTheGateVerifies(t *testing.T) {
 		report := r.try("real too", "echo $(($(cat ~/fetched) * 2)) >speed")
 		require.Contains(t, report, "message in home: 8 experiments: 8 claimed improved, 2 verified\n")
 		require.Contains(t, report, "**refuted**: -20.0%")
-		require.Contains(t, report, "**verified**: +100.0%")
+		require.Contains(t, report, "**verified**: +100.0%.", "an interval of no width is left out")
 		require.Equal(t, "100", read(t, r.options.Repo, "speed"))
 		require.NoDirExists(t, filepath.Join(r.options.Dir, "vault", "prepared"))
 

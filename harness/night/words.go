@@ -39,6 +39,8 @@ func inline(text string) string {
 func outcome(e store.Experiment) string {
 	text := fmt.Sprintf("Claimed %s, **%s**", e.Claim, e.Verdict)
 	switch {
+	case e.Gain != nil && e.Gain.Low == e.Gain.High: // an evaluator without noise
+		text += fmt.Sprintf(": %+.1f%%", 100*e.Gain.Estimate)
 	case e.Gain != nil:
 		text += fmt.Sprintf(": %+.1f%% (%+.1f%% to %+.1f%%)", 100*e.Gain.Estimate, 100*e.Gain.Low, 100*e.Gain.High)
 	case e.Reason != "":
