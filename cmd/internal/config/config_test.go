@@ -175,6 +175,8 @@ func TestMistakesNameLineCauseAndCure(t *testing.T) {
 		{least + "admins: []", "8: admins is already set on line 4"},
 		{edit("  - name", "\t- name"), "6: the line is indented with a tab"},
 		{edit("    api_key", "\tapi_key"), "7: the line is indented with a tab"},
+		{"timezone:\u00a0UTC\n" + least, "1: the line has a non-breaking space"},
+		{"# first\ntimezone:UTC\n" + least, "2: this is not valid YAML"},
 		{"```yaml\n" + least + "```", "1: the line is a Markdown fence"},
 		{edit("password: ", "password:\u00a0"), "3: the line has a non-breaking space"},
 		{edit("    api_key", "   api_key"), "7: this is not valid YAML"},

@@ -119,8 +119,13 @@ func (r *reader) syntaxError(data []byte, cause error) error {
 	})
 	// An open quote swallows lines up to the next quote, and the parser stumbles only there.
 	above := bytes.Join(lines[:at], nil)
-	if _, err := documents(above); err != nil && strings.HasSuffix(err.Error(), "unexpected end of stream") {
+	roots, err := documents(above)
+	if err != nil && strings.HasSuffix(err.Error(), "unexpected end of stream") {
 		return r.syntaxError(above, err)
+	}
+	// A first setting with no plain space after its colon is a text, and the parser stumbles only on the second.
+	if len(roots) == 1 && roots[0].Kind == yaml.ScalarNode {
+		at = min(at, roots[0].Line-1)
 	}
 	problem := regexp.MustCompile(`^yaml: (line \d+: )?|anchor '.*' `).ReplaceAllString(cause.Error(), "")
 	if regexp.MustCompile(`UTF-|control characters`).MatchString(problem) {
