@@ -136,6 +136,7 @@ linters:
             - {pkg: steward/harness/sendfile, desc: *feature}
             - {pkg: steward/harness/skill, desc: *feature}
             - {pkg: steward/harness/task, desc: *feature}
+            - {pkg: steward/harness/upkeep, desc: *feature}
             - {pkg: steward/harness/wait, desc: *feature}
             - {pkg: steward/harness/worker, desc: *feature}
         night-libraries:

@@ -15,7 +15,7 @@ paths:
       parameters:
         - name: Idempotency-Key
           in: header
-          description: A repeat of the request under the same key returns the first run. Keys never expire.
+          description: A repeat of the request under the same key returns the first run. A key is known for 30 days.
           schema: {type: string, maxLength: 255}
       requestBody:
         required: true
@@ -110,7 +110,7 @@ paths:
       summary: Is Steward well?
       security: []
       responses:
-        "200": {description: "It has synced in the last two minutes, and can read its database.", content: *ok}
+        "200": {description: "It has synced in the last two minutes, and can write to its database.", content: *ok}
         "503": {description: "It has not, or cannot.", headers: *retry, content: *error}
   /metrics:
     get:
