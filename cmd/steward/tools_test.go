@@ -13,8 +13,9 @@ import (
 
 func TestUserToolsThatGiveNothingAreNamed(t *testing.T) {
 	names := withheld([]string{"memory", "worker", "search", "task", "files__read", "memroy"}, []harness.Feature{memory.New(), task.New(), worker.New(1)})
-	line, err := warnOfWithheld(t.Context(), names).Status(nil)
+	lines, err := warnOfWithheld(t.Context(), names).Trouble(nil)
 	require.NoError(t, err)
-	require.Contains(t, line, ": `worker, task, memroy`")
-	require.Nil(t, warnOfWithheld(t.Context(), nil).Status)
+	require.Len(t, lines, 1)
+	require.Contains(t, lines[0], ": `worker, task, memroy`")
+	require.Nil(t, warnOfWithheld(t.Context(), nil).Trouble)
 }
