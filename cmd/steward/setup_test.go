@@ -77,7 +77,8 @@ func TestSetupWithFlagsThenRun(t *testing.T) {
 
 			_, refusal := s.outcome(s.setupFlags(modelURL), 1)
 			require.Contains(t, refusal, "never overwrites")
-			s.start()
+			s.launch()
+			s.await("The night shift is on") // Setup has joined already, so only this shows that there is a device to encrypt for.
 			s.ann.Say(s.room, "Hello?")
 			require.True(t, s.await("Hello yourself.").Encrypted)
 		})
