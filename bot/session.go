@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"go.mau.fi/util/exsync"
 	"maunium.net/go/mautrix"
 
 	"steward/bot/e2ee"
@@ -23,7 +22,7 @@ type session struct {
 	account store.Account // as it was at the login
 
 	// inTouch is set while syncs succeed. Nothing is sent without it, since a room may have become encrypted meanwhile.
-	inTouch *exsync.Event
+	inTouch latch
 	// backAt is when the sync last caught up. Keys can only be waited for since then.
 	backAt time.Time
 	// Outputs up to inherited are older than the session, so they may have been sent already.
@@ -44,7 +43,6 @@ func (b *Bot) serve(ctx context.Context, began time.Time) error {
 	if s.inherited, err = b.store.LastOutput(); err != nil {
 		return err
 	}
-	s.inTouch = exsync.NewEvent()
 	s.messages, s.notices = newLanes(ctx, s.sendMessages), newLanes(ctx, s.sendNotices)
 	s.typing, s.joins = newLanes(ctx, s.showTyping), newLanes(ctx, s.enter)
 	s.receipts = newLanes(ctx, s.sendReceipts)

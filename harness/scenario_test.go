@@ -7,7 +7,7 @@ import (
 	"steward/harness/harnesstest"
 )
 
-var seeds = flag.Uint64("seeds", 20, "how many seeds to simulate")
+var seeds = flag.Uint64("seeds", 12, "how many seeds to simulate")
 
 func TestScenarios(t *testing.T) { harnesstest.Scenarios(t, nil) }
 

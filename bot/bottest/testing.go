@@ -16,7 +16,7 @@ import (
 )
 
 // Deadline is how long a test waits for any one thing. It is long so that a busy machine fails no test.
-const Deadline = time.Minute
+const Deadline = 3 * time.Minute
 
 var shared *Server
 

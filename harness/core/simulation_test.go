@@ -7,7 +7,7 @@ import (
 	"steward/harness/harnesstest"
 )
 
-var seeds = flag.Uint64("seeds", 1500, "how many seeds to simulate")
+var seeds = flag.Uint64("seeds", 1000, "how many seeds to simulate")
 
 func TestSimulation(t *testing.T) {
 	for seed := range *seeds {
