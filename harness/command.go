@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/agnivade/levenshtein"
+	"github.com/rs/zerolog"
 
 	"steward/store/record"
 )
@@ -18,7 +19,7 @@ type Command struct {
 	Group   Group
 	Rights  record.Rights // the least that it takes
 	Tool    string        // if set, users have the command only while Options.UserTools names this tool
-	// Run returns the reply, in Markdown, or nothing if it has posted its own. An error undoes the whole update,
+	// Run returns the reply, in Markdown, or nothing if it has posted its own. An error undoes what it did,
 	// so a person's mistake is a reply and not an error.
 	Run func(*Tx, Invocation) (string, error)
 }
@@ -62,9 +63,16 @@ func (tx *Tx) Command(m Message, name, args string) error {
 	if call.Place.Rights == record.Stranger {
 		return nil
 	}
-	reply, err := tx.runCommand(name, call)
+	// A command shares its update with a whole sync. If its failure undid that, the same sync would fail for ever.
+	var reply string
+	before := *tx
+	failure, err := tx.Try(func() (err error) { reply, err = tx.runCommand(name, call); return err })
 	if err != nil {
 		return fmt.Errorf("!%s: %w", name, err)
+	}
+	if failure != nil {
+		zerolog.Ctx(tx.h.work.ctx).Error().Err(failure).Str("command", name).Str("event", string(m.Event)).Msg("A command has failed")
+		*tx, reply = before, fmt.Sprintf("`!%s` has failed and changed nothing. Steward's log says why.", name)
 	}
 	if reply == "" {
 		return nil

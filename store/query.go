@@ -27,6 +27,19 @@ func (tx *Tx) exec(query string, args ...any) error {
 	return err
 }
 
+// Try runs fn. If that fails, its changes are undone and the transaction goes on, unless err is set too.
+func (tx *Tx) Try(fn func() error) (failure, err error) {
+	if err := tx.exec("SAVEPOINT try"); err != nil {
+		return nil, err
+	}
+	if failure = fn(); failure != nil {
+		if err := tx.exec("ROLLBACK TO try"); err != nil { // as after a full disk, which ends the whole transaction
+			return failure, failure
+		}
+	}
+	return failure, tx.exec("RELEASE try")
+}
+
 // columns lists pointers to a row's fields in the order of its columns. They serve to scan it and to write it.
 type columns[T any] func(*T) []any
 
