@@ -82,13 +82,18 @@ func (h *Harness) reply(ctx context.Context, c record.Conversation, ask core.Ask
 	})
 }
 
-// failure says in our own words why a step failed. What a provider said is for the log alone.
 func failure(step int64, err error) core.Failed {
+	cause, known := errors.AsType[*model.Error](err)
+	return core.Failed{Step: step, Reason: Reason(err), Refused: known && (cause.Cause == model.Rejected || cause.Cause == model.TooLong)}
+}
+
+// Reason says in our own words why a model call failed. What a provider said is for the log alone.
+func Reason(err error) string {
 	if cause, ok := errors.AsType[*model.Error](err); ok {
-		return core.Failed{Step: step, Reason: cause.Summary, Refused: cause.Cause == model.Rejected || cause.Cause == model.TooLong}
+		return cause.Summary
 	}
 	if errors.Is(err, errRightLost) {
-		return core.Failed{Step: step, Reason: err.Error()}
+		return err.Error()
 	}
-	return core.Failed{Step: step, Reason: "something went wrong in Steward, and its log says what"}
+	return "something went wrong in Steward, and its log says what"
 }

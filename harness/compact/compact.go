@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -154,12 +153,8 @@ func commit(tx *harness.Tx, p plan, summary string, failure error) error {
 		return err
 	}
 	if failure != nil {
-		reason := "something went wrong in Steward, and its log says what"
-		if cause, ok := errors.AsType[*model.Error](failure); ok {
-			reason = cause.Summary
-		}
 		state.FailedAt = tx.Now
-		return notify(tx, p, state, "could not be compacted, and is unchanged: "+reason)
+		return notify(tx, p, state, "could not be compacted, and is unchanged: "+harness.Reason(failure))
 	}
 	if current, err := tx.InContext(ids(p.witnesses)); err != nil || !current || state.Summary != p.summary {
 		return err
