@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"steward/bot/bottest/child"
+	"steward/cmd/lab/internal/site"
 )
 
 const (
@@ -28,32 +29,23 @@ It can chat, but it is slow, often wrong, and cannot use tools. The first run ta
 For a real trial set ANTHROPIC_API_KEY, OPENAI_API_KEY, or MODEL_URL with MODEL_NAME.
 `
 
-// modelConfig is an entry of the configuration's models.
-type modelConfig struct {
-	Name          string `yaml:"name"`
-	Provider      string `yaml:"provider"`
-	BaseURL       string `yaml:"base_url,omitempty"`
-	APIKey        string `yaml:"api_key,omitempty"`
-	ContextTokens int    `yaml:"context_tokens,omitempty"`
-}
-
 // modelFromEnvironment returns the model that the environment asks for, or nil if it asks for none.
 // Keys are referred to by their variables, so none is written to disk.
-func modelFromEnvironment() (*modelConfig, error) {
+func modelFromEnvironment() (*site.Model, error) {
 	url, name := os.Getenv("MODEL_URL"), os.Getenv("MODEL_NAME")
 	switch {
 	case url != "" && name == "":
 		return nil, errors.New("MODEL_URL is set without MODEL_NAME: set that to the server's name for the model")
 	case url != "":
-		model := &modelConfig{Name: name, Provider: "openai", BaseURL: url}
+		model := &site.Model{Name: name, Provider: "openai", BaseURL: url}
 		if os.Getenv("MODEL_KEY") != "" {
 			model.APIKey = "${MODEL_KEY}"
 		}
 		return model, nil
 	case os.Getenv("ANTHROPIC_API_KEY") != "":
-		return &modelConfig{Name: cmp.Or(name, anthropicModel), Provider: "anthropic", APIKey: "${ANTHROPIC_API_KEY}"}, nil
+		return &site.Model{Name: cmp.Or(name, anthropicModel), Provider: "anthropic", APIKey: "${ANTHROPIC_API_KEY}"}, nil
 	case os.Getenv("OPENAI_API_KEY") != "":
-		return &modelConfig{Name: cmp.Or(name, openAIModel), Provider: "openai", APIKey: "${OPENAI_API_KEY}"}, nil
+		return &site.Model{Name: cmp.Or(name, openAIModel), Provider: "openai", APIKey: "${OPENAI_API_KEY}"}, nil
 	case name != "":
 		return nil, errors.New("MODEL_NAME is set alone: also set MODEL_URL, ANTHROPIC_API_KEY or OPENAI_API_KEY")
 	}
@@ -61,7 +53,7 @@ func modelFromEnvironment() (*modelConfig, error) {
 }
 
 // serveSmallModel serves the small model on loopback, and returns once it is loaded.
-func serveSmallModel(ctx context.Context, dir string, status io.Writer) (*modelConfig, *child.Process, error) {
+func serveSmallModel(ctx context.Context, dir string, status io.Writer) (*site.Model, *child.Process, error) {
 	fmt.Fprintf(status, smallModelWarning, smallModel)
 	bin, err := child.Venv(ctx, "transformers-"+transformersVersion, "transformers[serving]=="+transformersVersion, "torch=="+torchVersion)
 	if err != nil {
@@ -83,5 +75,5 @@ func serveSmallModel(ctx context.Context, dir string, status io.Writer) (*modelC
 		server.Stop()
 		return nil, nil, fmt.Errorf("cannot serve %s: %w", smallModel, err)
 	}
-	return &modelConfig{Name: smallModel, Provider: "openai", BaseURL: url + "/v1", ContextTokens: smallModelContext}, server, nil
+	return &site.Model{Name: smallModel, Provider: "openai", BaseURL: url + "/v1", ContextTokens: smallModelContext}, server, nil
 }

@@ -5,6 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"steward/cmd/lab/internal/site"
 )
 
 func setModelVariables(t *testing.T, values map[string]string) {
@@ -17,25 +19,25 @@ func TestModelFromEnvironment(t *testing.T) {
 	const url = "http://127.0.0.1:11434/v1"
 	for name, c := range map[string]struct {
 		env     map[string]string
-		want    *modelConfig
+		want    *site.Model
 		problem string
 	}{
 		"nothing": {},
 		"anthropic": {
 			env:  map[string]string{"ANTHROPIC_API_KEY": "a", "OPENAI_API_KEY": "o"},
-			want: &modelConfig{Name: anthropicModel, Provider: "anthropic", APIKey: "${ANTHROPIC_API_KEY}"},
+			want: &site.Model{Name: anthropicModel, Provider: "anthropic", APIKey: "${ANTHROPIC_API_KEY}"},
 		},
 		"openai with a name": {
 			env:  map[string]string{"OPENAI_API_KEY": "o", "MODEL_NAME": "m"},
-			want: &modelConfig{Name: "m", Provider: "openai", APIKey: "${OPENAI_API_KEY}"},
+			want: &site.Model{Name: "m", Provider: "openai", APIKey: "${OPENAI_API_KEY}"},
 		},
 		"a server never gets a provider's key": {
 			env:  map[string]string{"MODEL_URL": url, "MODEL_NAME": "m", "OPENAI_API_KEY": "o", "ANTHROPIC_API_KEY": "a"},
-			want: &modelConfig{Name: "m", Provider: "openai", BaseURL: url},
+			want: &site.Model{Name: "m", Provider: "openai", BaseURL: url},
 		},
 		"a server with its own key": {
 			env:  map[string]string{"MODEL_URL": url, "MODEL_NAME": "m", "MODEL_KEY": "k"},
-			want: &modelConfig{Name: "m", Provider: "openai", BaseURL: url, APIKey: "${MODEL_KEY}"},
+			want: &site.Model{Name: "m", Provider: "openai", BaseURL: url, APIKey: "${MODEL_KEY}"},
 		},
 		"a server without a name": {env: map[string]string{"MODEL_URL": url}, problem: "without MODEL_NAME"},
 		"a name alone":            {env: map[string]string{"MODEL_NAME": "m"}, problem: "also set MODEL_URL"},

@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
-	"path/filepath"
 
-	"gopkg.in/yaml.v3"
 	"maunium.net/go/mautrix/id"
 
 	"steward/bot/bottest"
 	"steward/bot/bottest/child"
+	"steward/cmd/lab/internal/site"
 )
 
 const welcome = `
@@ -31,17 +29,6 @@ Type a message, or !help. Ctrl-C leaves.
 type console struct {
 	in          io.Reader
 	out, status io.Writer
-}
-
-// config is the part of Steward's configuration that a trial sets.
-type config struct {
-	Homeserver string         `yaml:"homeserver"`
-	UserID     id.UserID      `yaml:"user_id"`
-	Password   string         `yaml:"password"`
-	Admins     []id.UserID    `yaml:"admins"`
-	HomeRoom   id.RoomID      `yaml:"home_room"`
-	Models     []*modelConfig `yaml:"models"`
-	Night      bool           `yaml:"night"` // left off, since what it makes would be deleted with the rest
 }
 
 // try runs the Steward binary with all that it needs, chats with it until the input or ctx ends, and leaves nothing behind.
@@ -73,10 +60,16 @@ func try(ctx context.Context, binary string, console console) error {
 	if err != nil {
 		return err
 	}
-	steward, err := startSteward(binary, dir, config{
+	trial := site.Site{Binary: binary, Dir: dir}
+	err = trial.Configure(site.Config{
 		Homeserver: server.URL, UserID: chat.bot.ID, Password: chat.bot.Password,
-		Admins: []id.UserID{chat.me.ID}, HomeRoom: chat.room, Models: []*modelConfig{model},
+		Admins: []id.UserID{chat.me.ID}, HomeRoom: chat.room, Models: []site.Model{*model},
+		More: "night: off", // What it makes would be deleted with the rest.
 	})
+	if err != nil {
+		return err
+	}
+	steward, err := trial.Start()
 	if err != nil {
 		return err
 	}
@@ -92,16 +85,4 @@ func try(ctx context.Context, binary string, console console) error {
 		err = chat.run(ctx)
 	}
 	return cmp.Or(context.Cause(ctx), err)
-}
-
-func startSteward(binary, dir string, config config) (*child.Process, error) {
-	text, err := yaml.Marshal(config)
-	if err != nil {
-		return nil, err
-	}
-	path := filepath.Join(dir, "config.yaml")
-	if err := os.WriteFile(path, text, 0o600); err != nil {
-		return nil, err
-	}
-	return child.Start(exec.Command(binary, "run", "--config", path), filepath.Join(dir, "steward.log"))
 }

@@ -74,6 +74,9 @@ func Run(ctx context.Context, cmd *exec.Cmd, log string) error {
 	return nil
 }
 
+// PID is the process id.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
 // Done is closed when the process has ended.
 func (p *Process) Done() <-chan struct{} { return p.done }
 

@@ -1,0 +1,61 @@
+// Package site runs the real Steward binary from a folder of its own, for the commands of cmd/lab.
+package site
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"gopkg.in/yaml.v3"
+	"maunium.net/go/mautrix/id"
+
+	"steward/bot/bottest/child"
+)
+
+// Config is the part of Steward's configuration that every trial sets.
+type Config struct {
+	Homeserver string      `yaml:"homeserver"`
+	UserID     id.UserID   `yaml:"user_id"`
+	Password   string      `yaml:"password"`
+	Admins     []id.UserID `yaml:"admins"`
+	HomeRoom   id.RoomID   `yaml:"home_room,omitempty"`
+	Models     []Model     `yaml:"models"`
+	// More is the rest of the file, as YAML.
+	More string `yaml:"-"`
+}
+
+// Model is an entry of the configuration's models.
+type Model struct {
+	Name          string `yaml:"name"`
+	Provider      string `yaml:"provider,omitempty"`
+	BaseURL       string `yaml:"base_url,omitempty"`
+	APIKey        string `yaml:"api_key,omitempty"`
+	ContextTokens int    `yaml:"context_tokens,omitempty"`
+}
+
+// Site is one installation: a binary, and the folder that holds its config, log and data.
+type Site struct {
+	Binary, Dir string
+}
+
+// Configure writes the config file.
+func (s Site) Configure(config Config) error {
+	text, err := yaml.Marshal(config)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(s.Path("config.yaml"), append(text, config.More...), 0o600)
+}
+
+// Command returns one of Steward's commands, such as run or ask, set to use this site.
+func (s Site) Command(name string, args ...string) *exec.Cmd {
+	return exec.Command(s.Binary, append([]string{name, "--config", s.Path("config.yaml")}, args...)...)
+}
+
+// Start starts Steward, with its log in a new steward.log.
+func (s Site) Start() (*child.Process, error) {
+	return child.Start(s.Command("run"), s.Path("steward.log"))
+}
+
+// Path returns the path of a file in the site's folder.
+func (s Site) Path(parts ...string) string { return filepath.Join(s.Dir, filepath.Join(parts...)) }
