@@ -21,6 +21,7 @@ models:
     silence_timeout: 5m            # an attempt fails when nothing arrives for this long
     # base_url: http://127.0.0.1:11434/v1   # default: the provider's own service
     # max_tokens: 8192             # of one reply; default: the server's own, or 16384 for anthropic
+    # temperature: 0.7             # default: the server's own
     # fallback: other-model        # takes over when this one is down or out of quota
     # price: {input: 3, cached: 0.30, output: 15}   # dollars for a million tokens
 

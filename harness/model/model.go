@@ -23,6 +23,8 @@ type Options struct {
 	APIKey    string
 	MaxTokens int           // of a reply; zero for the provider's default
 	Silence   time.Duration // an attempt fails when nothing has arrived for this long
+
+	Temperature *float64 // nil for the provider's default
 }
 
 // Request is what a model is asked. Build makes it valid: it starts with a user message, no two user messages

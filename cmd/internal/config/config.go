@@ -107,7 +107,8 @@ type Model struct {
 	BaseURL        string        `yaml:"base_url" form:"url"` // empty for the provider's own service
 	APIKey         string        `yaml:"api_key" form:"token"`
 	ContextTokens  int           `yaml:"context_tokens" form:"count" default:"128000"`
-	MaxTokens      int           `yaml:"max_tokens" form:"count"` // zero for the provider's default
+	MaxTokens      int           `yaml:"max_tokens" form:"count"`   // zero for the provider's default
+	Temperature    *float64      `yaml:"temperature" form:"amount"` // nil for the provider's default
 	Vision         bool          `yaml:"vision" form:"switch" default:"true"`
 	Fallback       string        `yaml:"fallback"`
 	Price          Price         `yaml:"price"`
@@ -182,6 +183,8 @@ func (t Transcription) check(r *reader) error {
 
 const minContextTokens = 2048
 
+var maxTemperatures = map[Provider]float64{OpenAI: 2, Anthropic: 1}
+
 func (c *Config) checkModels(r *reader) error {
 	for i, m := range c.Models {
 		key := fmt.Sprintf("models[%d]", i)
@@ -194,6 +197,8 @@ func (c *Config) checkModels(r *reader) error {
 			return r.errorAt(key+".context_tokens", fmt.Sprintf("the instructions alone take more; write the model's whole context, of %d or more", minContextTokens))
 		case m.MaxTokens >= m.ContextTokens:
 			return r.errorAt(key+".max_tokens", "it leaves no room for the conversation; set it well below context_tokens")
+		case m.Temperature != nil && *m.Temperature > maxTemperatures[m.Provider]:
+			return r.errorAt(key+".temperature", fmt.Sprintf("the provider takes from 0 to %g", maxTemperatures[m.Provider]))
 		}
 	}
 	return nil

@@ -64,7 +64,7 @@ func TestEveryKey(t *testing.T) {
 	t.Chdir(t.TempDir())
 	t.Setenv("HOME", "/home/ann")
 	c := mustLoad(t, edit("password: hunter2", "access_token: syt_1")+`
-  - {name: 4, provider: anthropic, base_url: "http://[::1]:8080/", api_key: "", context_tokens: 32_000, max_tokens: 0900, silence_timeout: 1h 30m}
+  - {name: 4, provider: anthropic, base_url: "http://[::1]:8080/", api_key: "", context_tokens: 32_000, max_tokens: 0900, temperature: 0, silence_timeout: 1h 30m}
 users: ["*:example.org", "@Bob:localhost:8448"]
 home_room: "!NoServerPart"
 data_dir: ~/steward/
@@ -85,7 +85,7 @@ search: {kind: searxng, url: "http://127.0.0.1:8888/"}
 		Homeserver: c.Homeserver, UserID: c.UserID, AccessToken: "syt_1", Admins: c.Admins,
 		Users: []string{"*:example.org", "@Bob:localhost:8448"}, HomeRoom: "!NoServerPart",
 		Models: []Model{c.Models[0], {
-			Name: "4", Provider: Anthropic, BaseURL: "http://[::1]:8080", ContextTokens: 32000, MaxTokens: 900, Vision: true, SilenceTimeout: 90 * time.Minute,
+			Name: "4", Provider: Anthropic, BaseURL: "http://[::1]:8080", ContextTokens: 32000, MaxTokens: 900, Temperature: new(0.0), Vision: true, SilenceTimeout: 90 * time.Minute,
 		}},
 		DataDir: "/home/ann/steward", Timezone: c.Timezone, BusyMode: record.ModeSteer, Patience: Patience{Off: true},
 		NoticeEvery: 48 * time.Hour, Heartbeat: Heartbeat{50 * time.Millisecond}, LogLevel: zerolog.DebugLevel, Workers: 4, Budget: Budget{Background: 2_000_000, User: 500_000},
@@ -215,6 +215,7 @@ func TestMistakesNameLineCauseAndCure(t *testing.T) {
 		{least + "    base_url: localhost:11434", "8: models[0].base_url: the value is not a web address"},
 		{least + "    provider: ollama", "8: models[0].provider: the value is not known; use one of openai, anthropic"},
 		{least + "    context_tokens: 128k", "8: models[0].context_tokens: the value is not a whole number"},
+		{least + "    temperature: 7", "8: models[0].temperature: the provider takes from 0 to 2"},
 		{least + "    max_tokens: 128000", "8: models[0].max_tokens: it leaves no room"},
 		{edit("sk-hunter3", "sk-hunter3…"), "7: models[0].api_key: it has a line break or a character"},
 		{least + "  - name: other", "8: models[1]: the model has no api_key"},

@@ -100,7 +100,7 @@ func (m Model) Connect() model.Provider {
 		connect = anthropic.New
 	}
 	return connect(model.Options{
-		Name: m.Name, BaseURL: m.BaseURL, APIKey: m.APIKey, MaxTokens: m.MaxTokens, Silence: m.SilenceTimeout,
+		Name: m.Name, BaseURL: m.BaseURL, APIKey: m.APIKey, MaxTokens: m.MaxTokens, Silence: m.SilenceTimeout, Temperature: m.Temperature,
 	})
 }
 

@@ -19,9 +19,8 @@ const (
 )
 
 type provider struct {
-	endpoint  wire.Endpoint
-	name      string
-	maxTokens int
+	endpoint wire.Endpoint
+	blank    request // what every request has
 }
 
 // New returns the model that options describe.
@@ -31,9 +30,8 @@ func New(options model.Options) model.Provider {
 		header.Set("X-Api-Key", options.APIKey)
 	}
 	return &provider{
-		endpoint:  wire.Endpoint{BaseURL: cmp.Or(options.BaseURL, ownService), Path: path, Header: header, Silence: options.Silence},
-		name:      options.Name,
-		maxTokens: cmp.Or(options.MaxTokens, defaultMaxTokens),
+		endpoint: wire.Endpoint{BaseURL: cmp.Or(options.BaseURL, ownService), Path: path, Header: header, Silence: options.Silence},
+		blank:    request{Model: options.Name, MaxTokens: cmp.Or(options.MaxTokens, defaultMaxTokens), Temperature: options.Temperature, Stream: true},
 	}
 }
 

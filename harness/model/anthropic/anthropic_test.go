@@ -122,6 +122,10 @@ func TestEachRequestReadsTheCacheOfTheOneBefore(t *testing.T) {
 	}
 }
 
+func TestATemperatureOfZeroIsSent(t *testing.T) {
+	assert.Contains(t, sent(t, model.Options{Temperature: new(0.0)}, asking(question)).Body, `"temperature":0,`)
+}
+
 func TestBaseURL(t *testing.T) {
 	for _, base := range []string{"", "/", "/v1", "/v1/", "/v1/messages"} {
 		assert.Equal(t, "/v1/messages", sent(t, base, asking(question)).URI, base)

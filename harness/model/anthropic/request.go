@@ -10,13 +10,14 @@ import (
 )
 
 type request struct {
-	Model      string    `json:"model"`
-	MaxTokens  int       `json:"max_tokens"`
-	Stream     bool      `json:"stream"`
-	Tools      []tool    `json:"tools,omitempty"`
-	ToolChoice option    `json:"tool_choice,omitzero"`
-	System     []block   `json:"system,omitempty"`
-	Messages   []message `json:"messages"`
+	Model       string    `json:"model"`
+	MaxTokens   int       `json:"max_tokens"`
+	Temperature *float64  `json:"temperature,omitempty"`
+	Stream      bool      `json:"stream"`
+	Tools       []tool    `json:"tools,omitempty"`
+	ToolChoice  option    `json:"tool_choice,omitzero"`
+	System      []block   `json:"system,omitempty"`
+	Messages    []message `json:"messages"`
 }
 
 type option struct {
@@ -88,7 +89,8 @@ func (r output) MarshalJSON() ([]byte, error) {
 
 // request returns the body for req, and the prefix that the reply's thinking will be bound to.
 func (p *provider) request(req model.Request) (request, prefix, error) {
-	body := request{Model: p.name, MaxTokens: p.maxTokens, Stream: true, System: textBlocks(req.System)}
+	body := p.blank
+	body.System = textBlocks(req.System)
 	for _, t := range req.Tools {
 		body.Tools = append(body.Tools, tool(t))
 	}

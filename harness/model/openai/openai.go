@@ -22,7 +22,7 @@ const ownService = "https://api.openai.com"
 
 type provider struct {
 	endpoint wire.Endpoint
-	blank    api.ChatCompletionRequest // what every request has
+	blank    request // what every request has
 	// untagged is set once a reply has begun with reasoning and no opening tag. Only its end tells such reasoning
 	// from text, so later drafts wait for that.
 	untagged atomic.Bool
@@ -35,17 +35,17 @@ type provider struct {
 func New(options model.Options) model.Provider {
 	p := &provider{
 		endpoint: wire.Endpoint{BaseURL: cmp.Or(options.BaseURL, ownService), Path: path, Header: http.Header{}, Silence: options.Silence},
-		blank: api.ChatCompletionRequest{
+		blank: request{Temperature: options.Temperature, ChatCompletionRequest: api.ChatCompletionRequest{
 			Model: options.Name, MaxTokens: options.MaxTokens,
 			Stream: true, StreamOptions: &api.StreamOptions{IncludeUsage: true},
-		},
+		}},
 	}
 	if options.APIKey != "" {
 		p.endpoint.Header.Set("Authorization", "Bearer "+options.APIKey)
 	}
 	// OpenAI's reasoning models refuse max_tokens, and many other servers know nothing else.
 	if strings.HasPrefix(p.endpoint.BaseURL, ownService) ||
-		errors.Is(api.NewReasoningValidator().Validate(p.blank), api.ErrReasoningModelMaxTokensDeprecated) {
+		errors.Is(api.NewReasoningValidator().Validate(p.blank.ChatCompletionRequest), api.ErrReasoningModelMaxTokensDeprecated) {
 		p.blank.MaxTokens, p.blank.MaxCompletionTokens = 0, options.MaxTokens
 	}
 	return p

@@ -79,6 +79,10 @@ func TestReasoningModelsGetTheNewerTokenLimit(t *testing.T) {
 	assert.NotContains(t, body, `"max_tokens"`)
 }
 
+func TestATemperatureOfZeroIsSent(t *testing.T) {
+	assert.Contains(t, sent(t, model.Options{Temperature: new(0.0)}, hello).Body, `"temperature":0}`)
+}
+
 func TestBaseURL(t *testing.T) {
 	for base, want := range map[string]string{
 		"": "/v1/chat/completions", "/": "/v1/chat/completions", "/v1": "/v1/chat/completions", "/v1/": "/v1/chat/completions",

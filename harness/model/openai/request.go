@@ -23,7 +23,8 @@ const (
 // request has its messages encoded already, because they may hold fields that the library does not know.
 type request struct {
 	api.ChatCompletionRequest
-	Messages []json.RawMessage `json:"messages"`
+	Messages    []json.RawMessage `json:"messages"`
+	Temperature *float64          `json:"temperature,omitempty"` // The library leaves out a zero.
 }
 
 // opaque is what servers want back with an assistant message, or they refuse the request.
@@ -51,7 +52,7 @@ func opaqueOf(m model.Message, rules wire.Rules) opaque {
 }
 
 func (p *provider) request(req model.Request, rules wire.Rules) (request, error) {
-	body := request{ChatCompletionRequest: p.blank}
+	body := p.blank
 	if rules.Has(wire.NoStreamOptions) {
 		body.StreamOptions = nil
 	}
