@@ -123,7 +123,10 @@ func TestEachRequestReadsTheCacheOfTheOneBefore(t *testing.T) {
 }
 
 func TestATemperatureOfZeroIsSent(t *testing.T) {
-	assert.Contains(t, sent(t, model.Options{Temperature: new(0.0)}, asking(question)).Body, `"temperature":0,`)
+	server := wiretest.Serve(t, events("end_turn")...)
+	_, err := New(model.Options{BaseURL: server.URL, Temperature: new(0.0)}).Complete(t.Context(), asking(question))
+	require.NoError(t, err)
+	assert.Contains(t, (<-server.Requests).Body, `"temperature":0,`)
 }
 
 func TestBaseURL(t *testing.T) {
