@@ -18,7 +18,7 @@ GO_FLAGS := -tags goolm -trimpath
 MANUAL := README.md config.example.yaml docs
 RELEASE = steward-$(word 2,$(shell bin/steward version))-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build install dist lab try test test-forge test-mcp test-packages lint
+.PHONY: build install dist lab try eval test test-forge test-mcp test-packages lint
 
 build bin/steward: go.mod go.sum $(shell find bot cmd harness store -type f ! -path '*/testdata/*')
 	@echo 'Building bin/steward. The first build takes a few minutes.' >&2
@@ -43,6 +43,11 @@ lab:
 
 try: build lab
 	@bin/lab try bin/steward
+
+# It takes its model as try does. TEMPERATURE= is for a model that refuses any.
+TEMPERATURE ?= 0
+eval: build lab
+	@bin/lab eval bin/steward -temperature='$(TEMPERATURE)'
 
 # RACE=1 adds the race detector. HOMESERVER_URL names a running server to use in place of a new one.
 test: lab

@@ -39,13 +39,9 @@ type chat struct {
 }
 
 // newChat makes both accounts, and an encrypted room that the bot is invited to.
-func newChat(ctx context.Context, server *bottest.Server, console console) (*chat, error) {
-	c := &chat{console: console, shown: map[id.EventID]string{}}
-	account, err := server.Register(ctx, "you")
-	if err != nil {
-		return nil, err
-	}
-	if c.me, err = bottest.Connect(ctx, account); err != nil {
+func newChat(ctx context.Context, server *bottest.Server, console console) (c *chat, err error) {
+	c = &chat{console: console, shown: map[id.EventID]string{}}
+	if c.me, err = server.NewClient(ctx, "you"); err != nil {
 		return nil, err
 	}
 	if c.bot, err = server.Register(ctx, "steward"); err != nil {

@@ -15,6 +15,7 @@ import (
 
 const usage = `usage:
   lab try STEWARD                    chat with that binary on a homeserver of its own
+  lab eval STEWARD [-tuning]         count how often a real model answers a steered question
   lab with-homeserver COMMAND...     run a command beside a homeserver, whose address is in HOMESERVER_URL`
 
 func main() {
@@ -35,6 +36,8 @@ func run(ctx context.Context, args []string) error {
 			return nil // Ctrl-C is the usual way out.
 		}
 		return err
+	case len(args) > 1 && args[0] == "eval":
+		return evaluate(ctx, args[1], args[2:])
 	case len(args) > 1 && args[0] == "with-homeserver":
 		return withHomeserver(ctx, args[1], args[2:])
 	default:

@@ -29,6 +29,15 @@ It can chat, but it is slow, often wrong, and cannot use tools. The first run ta
 For a real trial set ANTHROPIC_API_KEY, OPENAI_API_KEY, or MODEL_URL with MODEL_NAME.
 `
 
+// openModel returns the model that the environment asks for, or else serves the small one until stop is called.
+func openModel(ctx context.Context, dir string, status io.Writer) (model *site.Model, stop func(), err error) {
+	if model, err = modelFromEnvironment(); model != nil || err != nil {
+		return model, func() {}, err
+	}
+	model, server, err := serveSmallModel(ctx, dir, status)
+	return model, server.Stop, err
+}
+
 // modelFromEnvironment returns the model that the environment asks for, or nil if it asks for none.
 // Keys are referred to by their variables, so none is written to disk.
 func modelFromEnvironment() (*site.Model, error) {

@@ -10,7 +10,6 @@ import (
 	"maunium.net/go/mautrix/id"
 
 	"steward/bot/bottest"
-	"steward/bot/bottest/child"
 	"steward/cmd/lab/internal/site"
 )
 
@@ -33,22 +32,16 @@ type console struct {
 
 // try runs the Steward binary with all that it needs, chats with it until the input or ctx ends, and leaves nothing behind.
 func try(ctx context.Context, binary string, console console) error {
-	model, err := modelFromEnvironment()
-	if err != nil {
-		return err
-	}
 	dir, err := os.MkdirTemp("", "steward-try-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if model == nil {
-		var modelServer *child.Process
-		if model, modelServer, err = serveSmallModel(ctx, dir, console.status); err != nil {
-			return err
-		}
-		defer modelServer.Stop()
+	model, stopModel, err := openModel(ctx, dir, console.status)
+	if err != nil {
+		return err
 	}
+	defer stopModel()
 
 	fmt.Fprintln(console.status, "Starting the homeserver and Steward.")
 	server, err := bottest.Open(ctx)
@@ -69,16 +62,11 @@ func try(ctx context.Context, binary string, console console) error {
 	if err != nil {
 		return err
 	}
-	steward, err := trial.Start()
+	ctx, stop, err := trial.Run(ctx)
 	if err != nil {
 		return err
 	}
-	ctx, fail := context.WithCancelCause(ctx)
-	go func() { fail(steward.Ended()) }()
-	defer func() {
-		steward.Stop()
-		<-ctx.Done()
-	}()
+	defer stop()
 
 	if err = chat.awaitBot(ctx); err == nil {
 		fmt.Fprintf(console.status, welcome, model.Name, server.URL, chat.me.ID, chat.me.Password, dir)

@@ -48,10 +48,16 @@ func prepareTry(t *testing.T, reply func(newest string) (delta string)) {
 	})
 }
 
-func TestTryFromAPipe(t *testing.T) {
+// build returns the path of a new Steward binary.
+func build(t *testing.T) string {
 	binary := filepath.Join(t.TempDir(), "steward")
 	output, err := exec.Command("go", "build", "-tags", "goolm", "-trimpath", "-o", binary, "steward/cmd/steward").CombinedOutput()
 	require.NoError(t, err, "%s", output)
+	return binary
+}
+
+func TestTryFromAPipe(t *testing.T) {
+	binary := build(t)
 
 	t.Run("one line", func(t *testing.T) {
 		prepareTry(t, func(string) string { return `{"content":"Hello."}` })

@@ -2,6 +2,7 @@
 package site
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,6 +32,7 @@ type Model struct {
 	BaseURL       string `yaml:"base_url,omitempty"`
 	APIKey        string `yaml:"api_key,omitempty"`
 	ContextTokens int    `yaml:"context_tokens,omitempty"`
+	Temperature   string `yaml:"temperature,omitempty"`
 }
 
 // Site is one installation: a binary, and the folder that holds its config, log and data.
@@ -55,6 +57,20 @@ func (s Site) Command(name string, args ...string) *exec.Cmd {
 // Start starts Steward, with its log in a new steward.log.
 func (s Site) Start() (*child.Process, error) {
 	return child.Start(s.Command("run"), s.Path("steward.log"))
+}
+
+// Run starts Steward, and returns a context that ends with it, with the end of its log as the cause. stop waits for that.
+func (s Site) Run(ctx context.Context) (_ context.Context, stop func(), _ error) {
+	steward, err := s.Start()
+	if err != nil {
+		return nil, nil, err
+	}
+	ctx, fail := context.WithCancelCause(ctx)
+	go func() { fail(steward.Ended()) }()
+	return ctx, func() {
+		steward.Stop()
+		<-ctx.Done()
+	}, nil
 }
 
 // Path returns the path of a file in the site's folder.

@@ -1,0 +1,38 @@
+//go:build goolm
+
+package main
+
+import (
+	"io"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"steward/bot/bottest"
+	"steward/cmd/lab/internal/eval"
+	"steward/cmd/lab/internal/site"
+	"steward/harness/harnesstest"
+)
+
+func TestEvalSteersEachQuestionIntoItsWork(t *testing.T) {
+	t.Setenv(bottest.URLVariable, bottest.Shared(t).URL)
+	model := httptest.NewServer(harnesstest.Script(func(r *harnesstest.Request) {
+		assert.Contains(t, r.Body, `"temperature":0`)
+		switch {
+		case strings.Contains(r.Body, "Background work (wait)"):
+			r.Say("It is still running.")
+		case strings.Contains(r.Body, "Background work (result)"):
+			r.Say("I do not know.")
+		default:
+			r.Say("Canberra, 43, Austen and Biscuit.")
+		}
+	}))
+	defer model.Close()
+	at := site.Site{Binary: build(t), Dir: t.TempDir()}
+	score, err := eval.Run(bottest.Context(t), at, site.Model{Name: "some", BaseURL: model.URL, Temperature: "0"}, eval.Questions[:4], io.Discard)
+	require.NoError(t, err)
+	assert.Equal(t, eval.Score{Asked: 4, RightIdle: 4, Spoiled: 4, Statuses: 2}, score)
+}
