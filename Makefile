@@ -18,7 +18,7 @@ GO_FLAGS := -tags goolm -trimpath
 MANUAL := README.md config.example.yaml docs
 RELEASE = steward-$(word 2,$(shell bin/steward version))-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build install dist lab try eval test test-forge test-mcp test-packages lint
+.PHONY: build install dist lab try eval soak test test-forge test-mcp test-packages lint
 
 build bin/steward: go.mod go.sum $(shell find bot cmd harness store -type f ! -path '*/testdata/*')
 	@echo 'Building bin/steward. The first build takes a few minutes.' >&2
@@ -48,6 +48,12 @@ try: build lab
 TEMPERATURE ?= 0
 eval: build lab
 	@bin/lab eval bin/steward -temperature='$(TEMPERATURE)'
+
+# KILLS=N and SEED=N bound and seed it. Its binary is Steward with one more file, which lets the soak move its clock.
+soak: lab
+	go build $(GO_FLAGS) -overlay cmd/lab/internal/soak/testdata/overlay.json -ldflags '-s -w -checklinkname=0' -o bin/steward-soak ./cmd/steward
+	unshare --map-root-user --mount-proc --pid --kill-child \
+		bin/lab soak -steward bin/steward-soak $(KILLS:%=-kills %) $(SEED:%=-seed %)
 
 # RACE=1 adds the race detector. HOMESERVER_URL names a running server to use in place of a new one.
 test: lab

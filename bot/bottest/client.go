@@ -157,5 +157,7 @@ func (c *Client) view(ctx context.Context, room id.RoomID) (view View, since str
 			}
 		}
 	}
-	return newView(slices.Clone(t.events), t.typing), c.since
+	view = newView(slices.Clone(t.events), t.typing)
+	view.Wire = slices.Clip(t.wire)
+	return view, c.since
 }

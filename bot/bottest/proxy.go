@@ -145,6 +145,11 @@ func Refuse(status int, body string) Fault {
 	}
 }
 
+// Cut cuts the connection. The homeserver sees nothing.
+func Cut() Fault {
+	return func(http.ResponseWriter, *http.Request, http.Handler) { panic(http.ErrAbortHandler) }
+}
+
 // LoseReply lets the homeserver carry the request out, then cuts the connection.
 func LoseReply() Fault {
 	return func(_ http.ResponseWriter, r *http.Request, homeserver http.Handler) {

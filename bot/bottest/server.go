@@ -40,8 +40,8 @@ var synapseConfig string
 type Server struct {
 	URL string
 
-	process *child.Process // nil if someone else runs it
-	dir     string
+	process  *child.Process // nil if someone else runs it
+	bin, dir string
 }
 
 // Options says how a new Synapse differs from the usual one.
@@ -50,6 +50,8 @@ type Options struct {
 	RateLimited bool
 	// TokenLifetime is how long an access token lasts if it comes with a refresh token. Zero means 5 minutes.
 	TokenLifetime time.Duration
+	// Database is a file for the server's state, which then outlasts Restart. Without one, it is kept in memory.
+	Database string
 }
 
 // Open returns the server at HOMESERVER_URL or, if that is not set, starts one.
@@ -70,14 +72,17 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{dir: dir}
-	if err := s.launch(ctx, bin, options); err != nil {
+	s := &Server{bin: bin, dir: dir}
+	if err = s.configure(options); err == nil {
+		err = s.launch(ctx)
+	}
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot start Synapse: %w", err), s.Close())
 	}
 	return s, nil
 }
 
-func (s *Server) launch(ctx context.Context, bin string, options Options) error {
+func (s *Server) configure(options Options) error {
 	port, err := child.FreePort()
 	if err != nil {
 		return err
@@ -93,11 +98,11 @@ func (s *Server) launch(ctx context.Context, bin string, options Options) error 
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(s.dir, "synapse.yaml")
-	if err := os.WriteFile(path, config.Bytes(), 0o600); err != nil {
-		return err
-	}
-	cmd := exec.Command(filepath.Join(bin, "synapse_homeserver"), "--config-path", path)
+	return os.WriteFile(filepath.Join(s.dir, "synapse.yaml"), config.Bytes(), 0o600)
+}
+
+func (s *Server) launch(ctx context.Context) (err error) {
+	cmd := exec.Command(filepath.Join(s.bin, "synapse_homeserver"), "--config-path", "synapse.yaml")
 	cmd.Dir = s.dir
 	if s.process, err = child.Start(cmd, filepath.Join(s.dir, "synapse.log")); err != nil {
 		return err
@@ -105,6 +110,12 @@ func (s *Server) launch(ctx context.Context, bin string, options Options) error 
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	return s.process.AwaitServing(ctx, s.URL+"/_matrix/client/versions")
+}
+
+// Restart kills a server that was started here, and starts it again at the same address.
+func (s *Server) Restart(ctx context.Context) error {
+	s.process.Kill()
+	return s.launch(ctx)
 }
 
 // Close stops a server that was started here and removes its data. It leaves any other alone.

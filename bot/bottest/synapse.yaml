@@ -4,7 +4,7 @@ report_stats: false
 signing_key: ed25519 test {{.SigningKey}}
 macaroon_secret_key: {{.Secret}}
 media_store_path: media
-database: {name: sqlite3, args: {database: ":memory:"}}
+database: {name: sqlite3, args: {database: {{or .Database ":memory:" | printf "%q"}} }}
 listeners:
   - {port: {{.Port}}, bind_addresses: [127.0.0.1], type: http, resources: [{names: [client]}]}
 

@@ -18,7 +18,8 @@ const (
 
 // timeline is all that a client has seen of a room, oldest first.
 type timeline struct {
-	events []*event.Event
+	wire   []*event.Event
+	events []*event.Event // the same, decrypted as the keys come
 	seen   map[id.EventID]bool
 	typing []id.UserID
 }
@@ -102,6 +103,6 @@ func (t *timeline) add(room id.RoomID, events []*event.Event) {
 		}
 		_ = evt.Content.ParseRaw(evt.Type) // What cannot be parsed is still there as Content.Raw.
 		t.seen[evt.ID] = true
-		t.events = append(t.events, evt)
+		t.wire, t.events = append(t.wire, evt), append(t.events, evt)
 	}
 }

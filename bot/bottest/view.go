@@ -13,7 +13,9 @@ type View struct {
 	// Messages are oldest first, with edits applied and without what was redacted or cannot be decrypted.
 	Messages []Message
 	// Events is the whole timeline, oldest first, decrypted where the keys have come. Do not change them.
-	Events  []*event.Event
+	Events []*event.Event
+	// Wire is the same events as the server has them.
+	Wire    []*event.Event
 	Members map[id.UserID]event.Membership
 	Typing  []id.UserID
 }

@@ -11,15 +11,17 @@ import (
 	"syscall"
 
 	"steward/bot/bottest"
+	"steward/cmd/lab/internal/soak"
 )
 
 const usage = `usage:
   lab try STEWARD                    chat with that binary on a homeserver of its own
   lab eval STEWARD [-tuning]         count how often a real model answers a steered question
+  lab soak FLAGS                     put Steward through faults, and audit the rooms; make soak runs it
   lab with-homeserver COMMAND...     run a command beside a homeserver, whose address is in HOMESERVER_URL`
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	err := run(ctx, os.Args[1:])
 	stop()
 	if err != nil {
@@ -31,6 +33,9 @@ func main() {
 func run(ctx context.Context, args []string) error {
 	switch {
 	case len(args) == 2 && args[0] == "try":
+		// A closed output ends the chat in order. The other commands cut connections, which raises the same signal.
+		ctx, stop := signal.NotifyContext(ctx, syscall.SIGPIPE)
+		defer stop()
 		err := try(ctx, args[1], console{os.Stdin, os.Stdout, os.Stderr})
 		if ctx.Err() != nil {
 			return nil // Ctrl-C is the usual way out.
@@ -38,6 +43,8 @@ func run(ctx context.Context, args []string) error {
 		return err
 	case len(args) > 1 && args[0] == "eval":
 		return evaluate(ctx, args[1], args[2:])
+	case len(args) > 0 && args[0] == "soak":
+		return soak.Run(ctx, args[1:], os.Stdout)
 	case len(args) > 1 && args[0] == "with-homeserver":
 		return withHomeserver(ctx, args[1], args[2:])
 	default:

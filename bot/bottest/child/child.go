@@ -97,6 +97,12 @@ func (p *Process) Stop() {
 	<-p.done
 }
 
+// Kill ends the process with SIGKILL, and waits for it.
+func (p *Process) Kill() {
+	_ = p.cmd.Process.Kill() // It fails only if the process has ended.
+	<-p.done
+}
+
 // AwaitServing waits until a GET of url succeeds. It fails as soon as the process ends.
 func (p *Process) AwaitServing(ctx context.Context, url string) error {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)

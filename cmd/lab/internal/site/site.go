@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"time"
 
 	"gopkg.in/yaml.v3"
 	"maunium.net/go/mautrix/id"
@@ -33,6 +34,8 @@ type Model struct {
 	APIKey        string `yaml:"api_key,omitempty"`
 	ContextTokens int    `yaml:"context_tokens,omitempty"`
 	Temperature   string `yaml:"temperature,omitempty"`
+
+	SilenceTimeout time.Duration `yaml:"silence_timeout,omitempty"`
 }
 
 // Site is one installation: a binary, and the folder that holds its config, log and data.

@@ -1,0 +1,72 @@
+package soak
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+)
+
+// disk is a small file system in memory, which only the soak's own mount namespace sees.
+type disk string
+
+func mountDisk(dir string, megabytes int) (disk, error) {
+	return disk(dir), run("mount", "--mkdir", "-t", "tmpfs", "-o", fmt.Sprintf("size=%dm", megabytes), "soak", dir)
+}
+
+func (d disk) ballast() string { return filepath.Join(string(d), "ballast") }
+
+// fill takes all the space that is left.
+func (d disk) fill() error {
+	file, err := os.OpenFile(d.ballast(), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	for block := make([]byte, 1<<20); err == nil; {
+		_, err = file.Write(block)
+	}
+	if errors.Is(err, syscall.ENOSPC) {
+		return nil
+	}
+	return err
+}
+
+func (d disk) free() error { return os.RemoveAll(d.ballast()) }
+
+// unmount leaves a copy of what was on the disk beside it.
+func (d disk) unmount() error {
+	return errors.Join(d.free(), run("cp", "-a", string(d), string(d)+".copy"), run("umount", "--lazy", string(d)))
+}
+
+func run(program string, args ...string) error {
+	if output, err := exec.Command(program, args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w: %s", program, err, output)
+	}
+	return nil
+}
+
+// clock is Steward's wall clock, which is ahead of the machine's by the seconds in a file. testdata/probe.go reads that.
+type clock struct {
+	file           string
+	skew           time.Duration
+	forwards, back counter
+}
+
+func (c *clock) set(skew time.Duration) error {
+	if skew > c.skew {
+		c.forwards.raise()
+	} else if skew < c.skew {
+		c.back.raise()
+	}
+	c.skew = skew
+	file, err := os.OpenFile(c.file, os.O_WRONLY|os.O_CREATE, 0o600) // It is mapped, so it must never be truncated.
+	if err != nil {
+		return err
+	}
+	return errors.Join(binary.Write(file, binary.NativeEndian, int64(skew.Seconds())), file.Close())
+}

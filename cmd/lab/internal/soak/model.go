@@ -1,0 +1,96 @@
+package soak
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/sashabaranov/go-openai"
+)
+
+const (
+	// silenceTimeout is how long Steward bears a model's silence.
+	silenceTimeout = 2 * time.Second
+	// maxOutages is how many attempts at one request may fail. It is fewer than Steward makes, so outcomes are known.
+	maxOutages = 2
+)
+
+// model is an OpenAI-compatible server that follows the script, in all the odd ways of real ones.
+type model struct {
+	key          string
+	texts, calls *deck[oddity]
+	calm         atomic.Bool
+	thinking     *gauge
+	tally        *tally
+	refusals     counter
+	nightOver    atomic.Bool // its last turn has filed its receipt
+
+	mu      sync.Mutex
+	outages map[cue]int
+}
+
+func newModel(seed uint64, t *tally, thinking *gauge, key string) *model {
+	for _, o := range slices.Concat(oddReplies, oddTexts, oddCalls) {
+		t.counter("model: " + o.name)
+	}
+	return &model{
+		key: key, thinking: thinking, tally: t, outages: map[cue]int{},
+		texts:    newDeck(dice(seed, "texts"), 24, slices.Concat(oddReplies, oddTexts)...),
+		calls:    newDeck(dice(seed, "calls"), 12, slices.Concat(oddReplies, oddCalls)...),
+		refusals: t.counter("model: refusal with the key"),
+	}
+}
+
+func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	defer m.thinking.begin()()
+	var request openai.ChatCompletionRequest
+	if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
+		panic(http.ErrAbortHandler)
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	s, t := stream{r.Context(), w, m.key}, transcript(request.Messages)
+	switch subject := t.subject(); {
+	case len(request.Tools) == 0:
+		m.tally.counter("work: compaction").raise()
+		m.reply(s, cue{}, move{text: "- There was talk."})
+	case slices.ContainsFunc(request.Tools, func(t openai.Tool) bool { return t.Function.Name == "experiment" }):
+		next := t.nextAtNight()
+		if next.tool == "" && strings.Contains(t.said(openai.ChatMessageRoleUser), fmt.Sprintf("turn %[1]d of %[1]d", nightTurns)) {
+			m.nightOver.Store(true)
+		}
+		m.reply(s, cue{}, next)
+	case subject.verb == doom:
+		m.refusals.raise()
+		s.errorPage(http.StatusUnauthorized)
+	case subject.verb == hang:
+		s.dawdle(time.Hour)
+	default:
+		m.reply(s, subject, t.next(subject, request.ToolChoice == "none"))
+	}
+}
+
+func (m *model) reply(s stream, subject cue, next move) {
+	oddities := m.calls
+	if next.tool == "" {
+		oddities = m.texts
+	}
+	o := oddities.draw()
+	if o.send == nil || m.calm.Load() || o.outage && !m.mayFail(subject) {
+		s.plain(next)
+		return
+	}
+	m.tally.counter("model: " + o.name).raise()
+	o.send(s, next)
+}
+
+func (m *model) mayFail(subject cue) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.outages[subject]++
+	return m.outages[subject] <= maxOutages
+}

@@ -1,0 +1,79 @@
+package soak
+
+import (
+	"net/http"
+	"sync"
+	"sync/atomic"
+
+	"steward/bot/bottest"
+)
+
+// network spoils Steward's requests to the homeserver.
+type network struct {
+	sends, others *deck[mishap] // sends are spoilt more often
+	calm          atomic.Bool
+	sending       *gauge
+	forgotten     sync.Map // the paths of sends
+	amnesia       counter
+}
+
+type mishap struct {
+	fault bottest.Fault
+	count counter
+	lands bool // the homeserver carries the request out
+}
+
+func newNetwork(seed uint64, t *tally, sending *gauge) *network {
+	mishaps := []mishap{
+		{
+			fault: bottest.Refuse(http.StatusTooManyRequests, `{"errcode":"M_LIMIT_EXCEEDED","error":"Slow down","retry_after_ms":300}`),
+			count: t.counter("proxy: 429"),
+		},
+		{fault: bottest.Refuse(http.StatusBadGateway, "<html><h1>Bad Gateway</h1></html>"), count: t.counter("proxy: 502 with an HTML page")},
+		{fault: bottest.Cut(), count: t.counter("proxy: cut connection")},
+		{fault: bottest.LoseReply(), count: t.counter("proxy: lost reply"), lands: true},
+	}
+	return &network{
+		sends: newDeck(dice(seed, "sends"), 20, mishaps...), others: newDeck(dice(seed, "requests"), 60, mishaps...),
+		sending: sending, amnesia: t.counter("homeserver: forgot the transaction id of a send whose reply was lost"),
+	}
+}
+
+// rule is for Proxy.Intercept.
+func (n *network) rule(r bottest.Request) bottest.Fault {
+	var m mishap
+	if r.IsSend() {
+		m = n.sends.draw()
+	} else {
+		m = n.others.draw()
+	}
+	if m.fault == nil || n.calm.Load() {
+		m = mishap{fault: func(w http.ResponseWriter, r *http.Request, homeserver http.Handler) { homeserver.ServeHTTP(w, r) }}
+	} else {
+		m.count.raise()
+	}
+	if !r.IsSend() {
+		return m.fault
+	}
+	return func(w http.ResponseWriter, r *http.Request, homeserver http.Handler) {
+		defer n.sending.begin()()
+		m.fault(w, r, n.forgetful(homeserver, r, m.lands))
+	}
+}
+
+// forgetful is a homeserver that forgets a transaction id as soon as it has replied. It remembers one whose sender has
+// gone meanwhile, as any real one would: Steward may have looked for that event before it was in the room.
+func (n *network) forgetful(homeserver http.Handler, send *http.Request, replyLost bool) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if _, forgotten := n.forgotten.Load(send.URL.Path); forgotten {
+			bottest.ForgetTransaction()(w, r, homeserver)
+		} else {
+			homeserver.ServeHTTP(w, r)
+		}
+		if send.Context().Err() == nil {
+			if n.forgotten.Store(send.URL.Path, true); replyLost {
+				n.amnesia.raise()
+			}
+		}
+	})
+}

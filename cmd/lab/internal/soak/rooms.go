@@ -1,0 +1,115 @@
+package soak
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
+
+	"steward/bot/bottest"
+)
+
+const (
+	// loopPause keeps someone who is no admin from being taken for another bot.
+	loopPause = 2500 * time.Millisecond
+	// messagesPerKey is low so that faults often meet the sharing of a room's key.
+	messagesPerKey = 5
+)
+
+// room is one of the soak's rooms. Its host has seen all of it.
+type room struct {
+	id      id.RoomID
+	privacy bottest.Privacy
+	direct  bool
+	host    *bottest.Client
+}
+
+// gather seats two admins in a room of two and a larger one with a thread, in each privacy, and Cy, who is no admin, in her own.
+func (p *people) gather(ctx context.Context) error {
+	ann, annErr := p.newPerson(ctx, "ann")
+	bob, bobErr := p.newPerson(ctx, "bob")
+	cy, cyErr := p.newPerson(ctx, "cy")
+	if err := errors.Join(annErr, bobErr, cyErr); err != nil {
+		return err
+	}
+	p.admins = []id.UserID{ann.ID, bob.ID}
+	anywhere := []verb{chat, shell, fork, wait, plan, remind, doom}
+	// These are told apart by what their outcomes reply to, and in a room of two those need be no replies.
+	inGroups := append([]verb{pair, hang, status, alarm}, anywhere...)
+	for _, privacy := range bottest.Privacies() {
+		direct, err := p.newRoom(ctx, privacy, ann)
+		if err != nil {
+			return err
+		}
+		group, err := p.newRoom(ctx, privacy, ann, bob)
+		if err != nil {
+			return err
+		}
+		root, err := bob.Say(ctx, group.id, "A topic.")
+		if err != nil {
+			return err
+		}
+		p.home = group.id
+		p.seats = append(p.seats,
+			seat{person: ann, room: direct, verbs: anywhere},
+			seat{person: ann, room: group, verbs: inGroups},
+			seat{person: bob, room: group, verbs: inGroups},
+			seat{person: bob, room: group, thread: root, verbs: inGroups},
+			seat{room: group, verbs: []verb{chat, shell, fork, remind}, rest: 2 * time.Second},
+		)
+	}
+	own, err := p.newRoom(ctx, bottest.Encrypted, cy)
+	p.seats = append(p.seats,
+		seat{person: cy, room: own, verbs: []verb{chat, plan, remind, doom}, rest: loopPause},
+		seat{verbs: []verb{chat, shell, doom}, rest: time.Second},
+		seat{newcomer: true, verbs: []verb{chat}, rest: 5 * time.Second},
+	)
+	for _, s := range p.seats {
+		for _, v := range s.verbs {
+			p.counter(s, v)
+		}
+	}
+	return err
+}
+
+// arrive seats someone whose device Steward has never met, in an encrypted room that it has yet to join.
+func (p *people) arrive(ctx context.Context, s *seat) (err error) {
+	p.floor.RLock()
+	defer p.floor.RUnlock()
+	if s.person, err = p.newPerson(ctx, "guest"); err == nil {
+		s.room, err = p.newRoom(ctx, bottest.Encrypted, s.person)
+	}
+	return err
+}
+
+func (p *people) newPerson(ctx context.Context, name string) (*bottest.Client, error) {
+	account, err := p.homeserver.Register(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return bottest.Connect(ctx, account)
+}
+
+func (p *people) newRoom(ctx context.Context, privacy bottest.Privacy, host *bottest.Client, guests ...*bottest.Client) (r room, err error) {
+	r = room{privacy: privacy, direct: len(guests) == 0, host: host}
+	invited := []id.UserID{p.bot}
+	for _, guest := range guests {
+		invited = append(invited, guest.ID)
+	}
+	if r.id, err = host.CreateRoom(ctx, privacy, invited...); err != nil {
+		return r, err
+	}
+	p.rooms = append(p.rooms, r)
+	for _, guest := range guests {
+		if _, err := guest.API.JoinRoomByID(ctx, r.id); err != nil {
+			return r, err
+		}
+	}
+	if privacy == bottest.Encrypted {
+		settings := event.EncryptionEventContent{Algorithm: id.AlgorithmMegolmV1, RotationPeriodMessages: messagesPerKey}
+		_, err = host.API.SendStateEvent(ctx, r.id, event.StateEncryption, "", settings)
+	}
+	return r, err
+}

@@ -1,0 +1,183 @@
+package soak
+
+import (
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sashabaranov/go-openai"
+)
+
+// verb says what a message asks for.
+type verb string
+
+// What people ask for.
+const (
+	chat   verb = "chat"
+	pair   verb = "pair"  // two messages at once, numbered 2n and 2n+1, which may become one question
+	shell  verb = "shell" // runs a command
+	fork   verb = "fork"  // starts a worker, and so on: each of these four has a sequel
+	wait   verb = "wait"
+	plan   verb = "plan"
+	remind verb = "remind"
+	doom   verb = "doom" // the provider refuses it for good
+	hang   verb = "hang" // the model never ends its reply, and the asker says !stop
+	status verb = "status"
+	alarm  verb = "alarm" // a reminder that is set by a command
+)
+
+// What the model asks of itself.
+const (
+	dig  verb = "dig"  // a worker's prompt
+	tell verb = "tell" // a worker's report, a wait's condition or a schedule's prompt
+)
+
+// cue is a request as it is written, such as "shell q7". All that comes of it carries its number.
+type cue struct {
+	verb   verb
+	number int
+}
+
+func (c cue) tag() string    { return fmt.Sprint("q", c.number) }
+func (c cue) String() string { return string(c.verb) + " " + c.tag() }
+
+const (
+	// ledger is a file in the workspace, to which each run of a command adds a word that only its call has.
+	ledger = "ledger"
+	// nightTurns is how many experiments the night makes.
+	nightTurns = 2
+)
+
+var (
+	cues       = regexp.MustCompile(`\b(chat|pair|shell|fork|wait|plan|remind|doom|hang|dig|tell) q(\d+)`)
+	jobs       = regexp.MustCompile(`as job (\d+)`)
+	jobResults = regexp.MustCompile(`\[Job \d+ .*\n.*`)
+	setbacks   = regexp.MustCompile(`^(.*\n)?(Outcome unknown|Not started|Not run)`)
+)
+
+// move is a reply of the model: a tool call or, without one, text.
+type move struct {
+	text string
+	tool string
+	args func() string // a command's differ each time
+}
+
+// transcript is what the model is sent. The model goes by nothing else, so what Steward forgets or repeats shows.
+type transcript []openai.ChatCompletionMessage
+
+func (t transcript) said(role string) string {
+	var text strings.Builder
+	for _, m := range t {
+		if m.Role == role {
+			text.WriteString(m.Content + "\n")
+		}
+	}
+	return text.String()
+}
+
+// subject returns the request that the model is to work on, which is the last one that it is told of.
+func (t transcript) subject() (c cue) {
+	text := jobResults.ReplaceAllString(t.said(openai.ChatMessageRoleUser), "")
+	found := cues.FindAllStringSubmatchIndex(text, -1)
+	// The note that resumes a schedule quotes too little of its prompt to hold the cue.
+	unnamed := len(found) > 0 && strings.Contains(text[found[len(found)-1][1]:], "[Back to")
+	for _, at := range slices.Backward(found) {
+		if c.verb = verb(text[at[2]:at[3]]); !unnamed || c.verb == tell {
+			c.number, _ = strconv.Atoi(text[at[4]:at[5]])
+			return c
+		}
+	}
+	return cue{}
+}
+
+// next returns the model's move for a request. It answers once, and only after its call has worked, unless it must.
+func (t transcript) next(c cue, mustAnswer bool) move {
+	if call := callFor(c); call.tool != "" && !mustAnswer && !t.worked(call.tool, c.tag()+".") {
+		return call
+	}
+	switch {
+	case c.verb == dig:
+		return move{text: cue{tell, c.number}.String()}
+	case c.verb == tell:
+		return move{text: "told " + c.tag() + "."}
+	case t.answered(c):
+		return move{}
+	}
+	other := cue{pair, c.number ^ 1}
+	if c.verb == pair && strings.Contains(t.said(openai.ChatMessageRoleUser), "\n"+other.String()+"\n") && !t.answered(other) {
+		return move{text: fmt.Sprintf("answer %s %s.", other.tag(), c.tag())}
+	}
+	return move{text: "answer " + c.tag() + "."}
+}
+
+// nextAtNight doubles the evaluator's score, and files its receipt.
+func (t transcript) nextAtNight() move {
+	switch {
+	case !t.worked("shell", "speed"):
+		return call("shell", fields{"command": "echo $((2 * $(cat speed))) >speed"})
+	case !t.worked("experiment", "improved"):
+		return call("experiment", fields{"hypothesis": rand.Text(), "baseline": "b", "candidate": "c", "evidence": "e", "outcome": "improved"})
+	}
+	return move{text: "Filed."}
+}
+
+func (t transcript) answered(c cue) bool {
+	return slices.ContainsFunc(t, func(m openai.ChatCompletionMessage) bool {
+		return m.Role == openai.ChatMessageRoleAssistant && slices.Contains(answeredIn(m.Content), c.tag())
+	})
+}
+
+// worked reports whether a call of a tool, with a word in its arguments, has run to its end.
+func (t transcript) worked(tool, word string) bool {
+	for i, m := range t {
+		for position, call := range m.ToolCalls {
+			if call.Function.Name != tool || !strings.Contains(call.Function.Arguments, word) {
+				continue
+			}
+			result, ended := t[i+1+position].Content, true
+			if job := jobs.FindStringSubmatch(result); job != nil {
+				_, result, ended = strings.Cut(t[i:].said(openai.ChatMessageRoleUser), "[Job "+job[1]+" ")
+			}
+			if ended && !setbacks.MatchString(result) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// callFor returns the call that a request needs, if any. Its arguments hold the request's tag and a full stop.
+func callFor(c cue) move {
+	tag, sequel := c.tag()+".", cue{tell, c.number}.String()+"."
+	switch c.verb {
+	case shell, dig:
+		return move{tool: "shell", args: func() string { // It outlasts patience, and leaves a process for the sandbox to end.
+			return fields{"command": fmt.Sprintf("echo %s%s >>%s; sleep 600 >/dev/null 2>&1 & sleep 0.4", tag, rand.Text(), ledger)}.String()
+		}}
+	case fork:
+		return call("worker", fields{"action": "start", "prompt": "dig " + tag})
+	case wait:
+		probe := fmt.Sprintf("test -e %[1]s || { touch %[1]s; false; }", c.tag())
+		return call("wait", fields{"condition": sequel, "next": "say so", "every": "5s", "deadline": "7d", "probe": probe})
+	case plan:
+		return call("schedule", fields{"action": "add", "in": "2s", "prompt": sequel})
+	case remind:
+		return call("schedule", fields{"action": "add", "in": "2s", "text": "ring " + tag})
+	default:
+		return move{}
+	}
+}
+
+// fields are the arguments of a call.
+type fields map[string]string
+
+func (f fields) String() string {
+	text, _ := json.Marshal(f) // Strings always encode.
+	return string(text)
+}
+
+func call(tool string, f fields) move { return move{tool: tool, args: f.String} }

@@ -1,0 +1,187 @@
+// Package soak has the real binary carry every kind of work through every kind of fault, and then audits what the rooms show.
+package soak
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"steward/bot/bottest"
+	"steward/cmd/lab/internal/site"
+)
+
+const (
+	// deadline is how long the soak waits for any one thing. It is long so that a busy machine fails no soak.
+	deadline  = bottest.Deadline
+	pollEvery = 100 * time.Millisecond
+)
+
+// Run makes one soak and prints how often each fault and each kind of work occurred. If it fails, it keeps its folder.
+func Run(ctx context.Context, args []string, out io.Writer) error {
+	flags := flag.NewFlagSet("soak", flag.ContinueOnError)
+	binary := flags.String("steward", "", "the binary, built with testdata/overlay.json")
+	kills := flags.Int("kills", 500, "how often to kill it")
+	seed := flags.Uint64("seed", rand.Uint64N(1e9), "of the requests and faults")
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	if os.Getpid() != 1 {
+		return errors.New("the soak needs mount and PID namespaces of its own; run it with make soak")
+	}
+	dir, err := os.MkdirTemp("", "steward-soak-")
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "Soaking with SEED=%d KILLS=%d in %s\n", *seed, *kills, dir)
+	began := time.Now()
+	w := &world{Site: site.Site{Binary: *binary, Dir: dir}, seed: *seed, tally: &tally{counts: map[string]int{}}}
+	if err = w.open(ctx); err == nil {
+		if err = w.soak(ctx, *kills, out); err != nil {
+			err = errors.Join(err, w.keep(ctx))
+		}
+	}
+	w.tally.print(out)
+	if err = errors.Join(err, w.close()); err != nil {
+		return fmt.Errorf("%w\nThe soak has failed with SEED=%d KILLS=%d. Its logs, rooms and data are in %s", err, *seed, *kills, dir)
+	}
+	fmt.Fprintf(out, "The audit of %d requests has found nothing wrong, after %s.\n", len(w.people.requests), time.Since(began).Round(time.Second))
+	return os.RemoveAll(dir)
+}
+
+func (w *world) soak(ctx context.Context, kills int, progress io.Writer) error {
+	fresh, err := w.moveIn(ctx)
+	if err != nil {
+		return err
+	}
+	group, talking := errgroup.WithContext(ctx)
+	leave := make(chan struct{})
+	for place := range w.people.seats {
+		group.Go(func() error { return w.people.talk(talking, w.seed, place, leave) })
+	}
+	group.Go(func() error {
+		defer close(leave)
+		if err := w.storm(talking, kills, progress); err != nil {
+			return err
+		}
+		return w.lastLife(talking)
+	})
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	w.network.calm.Store(true)
+	w.model.calm.Store(true)
+	if err := w.morning(ctx); err != nil {
+		return err
+	}
+	return w.inspect(ctx, fresh)
+}
+
+// moveIn starts Steward for the first time, and returns its goroutines once it is in all the rooms.
+func (w *world) moveIn(ctx context.Context) (map[string]int, error) {
+	if err := w.start(); err != nil {
+		return nil, err
+	}
+	err := w.eventually(ctx, func() findings {
+		found := w.health("healthy")
+		for _, r := range w.people.rooms {
+			if view, _ := r.host.Read(ctx, r.id); !view.Joined(w.people.bot) {
+				found.addf("Steward has not joined %s", r.id)
+			}
+		}
+		return found
+	})
+	if err != nil {
+		return nil, err
+	}
+	return w.fewestGoroutines(ctx)
+}
+
+// lastLife has one process live through all faults but the kill, so that whatever they leak is still there at the end.
+// It lasts until every fault and every kind of work has occurred.
+func (w *world) lastLife(ctx context.Context) error {
+	if err := w.fillDisk(ctx, false); err != nil {
+		return err
+	}
+	if err := errors.Join(w.clock.set(w.clock.skew-wobble), w.restartHomeserver(ctx), w.clock.set(w.clock.skew+wobble)); err != nil {
+		return err
+	}
+	return w.eventually(ctx, w.tally.missing)
+}
+
+// morning lets the night end if it has not, and then sets the clock later than it has ever been, so that all timers are due.
+func (w *world) morning(ctx context.Context) error {
+	if !w.model.nightOver.Load() {
+		if err := w.moveOn(ctx, dusk+2*wobble+time.Hour); err != nil {
+			return err
+		}
+		err := w.eventually(ctx, func() (found findings) {
+			if !w.model.nightOver.Load() {
+				found.addf("the night has not made its experiments")
+			}
+			return found
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return w.moveOn(ctx, dawn+3*wobble)
+}
+
+// moveOn sets the clock, and then a reminder. Without a new timer, Steward may take a minute to notice.
+func (w *world) moveOn(ctx context.Context, skew time.Duration) error {
+	if err := w.clock.set(skew); err != nil {
+		return err
+	}
+	return w.people.ask(ctx, w.people.seats[0], remind)
+}
+
+// inspect waits for Steward to owe nothing and be idle, stops it, and audits the rooms as it has left them.
+func (w *world) inspect(ctx context.Context, fresh map[string]int) error {
+	audit := func() findings {
+		e, err := w.evidence(ctx)
+		if err != nil {
+			return findings{err.Error()}
+		}
+		return e.audit()
+	}
+	if err := w.eventually(ctx, audit); err != nil {
+		return err
+	}
+	if err := w.eventually(ctx, func() findings { return w.leftovers(fresh) }); err != nil {
+		return err
+	}
+	w.steward.Stop()
+	return errors.Join(audit().err(), checkIntegrity(ctx, w.Path(dataDir)))
+}
+
+// eventually waits until check finds nothing. It fails with the last findings, or as soon as Steward ends.
+func (w *world) eventually(ctx context.Context, check func() findings) error {
+	ctx, cancel := context.WithTimeout(ctx, deadline)
+	defer cancel()
+	for {
+		if err := w.alive(); err != nil {
+			return err
+		}
+		began := time.Now()
+		if found := check(); len(found) == 0 || !pause(ctx, pollEvery+time.Since(began)) {
+			return found.err()
+		}
+	}
+}
+
+// pause reports whether the time passed before ctx ended.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}

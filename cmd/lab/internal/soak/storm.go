@@ -1,0 +1,148 @@
+package soak
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	// maxLife is how long Steward may go unkilled because nothing happens in it.
+	maxLife = 3 * time.Second
+	// wobble is how far the clock strays from the time of day that the soak has come to. It reaches into the night from both sides.
+	wobble = 90 * time.Minute
+)
+
+// gauge counts what is under way, and gives a pulse to whoever is waiting for one as each begins.
+type gauge struct {
+	open  atomic.Int32
+	pulse chan<- struct{}
+}
+
+func (g *gauge) begin() (end func()) {
+	g.open.Add(1)
+	select {
+	case g.pulse <- struct{}{}:
+	default:
+	}
+	return func() { g.open.Add(-1) }
+}
+
+func (g *gauge) busy() bool { return g.open.Load() > 0 }
+
+// storm kills Steward so many times, with the larger faults in between. Night falls after a quarter of them.
+func (w *world) storm(ctx context.Context, kills int, progress io.Writer) error {
+	dice := dice(w.seed, "storm")
+	for n := range kills {
+		var err error
+		night := n >= kills/4 && !w.model.nightOver.Load()
+		w.people.asleep.Store(night && (n-kills/4)%30 < 10) // The night works only while nobody else does.
+		switch {
+		case n%100 == 60:
+			fmt.Fprintf(progress, "%d kills, %d requests\n", n, w.people.numbered.Load()/2)
+			err = w.restartHomeserver(ctx)
+		case n%40 == 17:
+			err = w.fillDisk(ctx, dice.IntN(2) == 0)
+		case n%5 == 4 || n == kills/4:
+			err = w.clock.set(timeOfDay(n >= kills/4, night) + upTo(dice, 2*wobble) - wobble)
+		}
+		if err == nil {
+			err = w.awaitMoment(ctx, dice)
+		}
+		if err != nil {
+			return err
+		}
+		w.countKill()
+		w.kill()
+		if err := w.start(); err != nil {
+			return err
+		}
+	}
+	w.people.asleep.Store(false)
+	return nil
+}
+
+func timeOfDay(nightHasFallen, stillNight bool) time.Duration {
+	switch {
+	case stillNight:
+		return dusk + wobble
+	case nightHasFallen:
+		return dawn + wobble/2
+	}
+	return 0
+}
+
+// awaitMoment picks when to kill: mostly just after a model call or a send has begun, and else at any time, start-up included.
+func (w *world) awaitMoment(ctx context.Context, dice *rand.Rand) error {
+	pulses, delay := 1+dice.IntN(30), upTo(dice, upTo(dice, 60*time.Millisecond)+1)
+	if dice.IntN(5) == 0 {
+		pulses, delay = 0, upTo(dice, upTo(dice, maxLife)+1)
+	}
+	life, cancel := context.WithTimeout(ctx, maxLife)
+	defer cancel()
+	for range pulses {
+		select {
+		case <-w.pulse:
+		case <-life.Done():
+		}
+	}
+	pause(ctx, delay)
+	return errors.Join(context.Cause(ctx), w.alive())
+}
+
+func (w *world) countKill() {
+	thinking, sending, running := w.model.thinking.busy(), w.network.sending.busy(), len(w.strayProcesses()) > 0
+	inFlight := w.tally.counter("kill -9 with work in flight")
+	if thinking || sending || running {
+		inFlight.raise()
+	}
+	for name, so := range map[string]bool{
+		"kill -9":                                    true,
+		"kill -9 with a request unanswered":          w.people.waiting.busy(),
+		"kill -9 with work in flight: model call":    thinking,
+		"kill -9 with work in flight: send":          sending,
+		"kill -9 with work in flight: child process": running,
+	} {
+		if so {
+			w.tally.counter(name).raise()
+		}
+	}
+}
+
+func (w *world) restartHomeserver(ctx context.Context) error {
+	w.people.floor.Lock()
+	defer w.people.floor.Unlock()
+	w.tally.counter("homeserver: killed and restarted").raise()
+	return w.homeserver.Restart(ctx)
+}
+
+// fillDisk keeps the disk full until Steward has said that it cannot write, and for a while longer. If it is to be killed,
+// it must then start on what that left. Otherwise it must go on by itself.
+func (w *world) fillDisk(ctx context.Context, kill bool) error {
+	if err := w.eventually(ctx, func() findings { return w.health("healthy") }); err != nil {
+		return err
+	}
+	err := w.eventually(ctx, func() findings {
+		if err := w.disk.fill(); err != nil {
+			return findings{err.Error()}
+		}
+		return w.health("steward: unhealthy: the database cannot be written")
+	})
+	if err != nil {
+		return err
+	}
+	w.tally.counter("disk: full, and Steward could not write").raise()
+	if pause(ctx, 2*time.Second); !kill {
+		return w.disk.free()
+	}
+	if err := w.alive(); err != nil {
+		return err
+	}
+	w.tally.counter("disk: full, and Steward was killed").raise()
+	w.kill()
+	return errors.Join(w.disk.free(), w.start())
+}

@@ -1,0 +1,193 @@
+package soak
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"steward/bot/bottest"
+	"steward/bot/bottest/child"
+	"steward/cmd/lab/internal/site"
+	"steward/harness/api"
+)
+
+const (
+	goroutinePipe = "goroutines"
+	dataDir       = "disk/data"
+
+	// The night's window, as skews of the clock.
+	dusk, dawn = 2 * time.Hour, 8 * time.Hour
+
+	settings = `data_dir: ` + dataDir + `
+users: ["*:localhost"]
+api: {listen: %q, token: %s}
+night: {window: %s-%s, turns: %d, repo: repo, evaluator: {command: [sh, score.sh]}}
+budget: {background: off, user: off}
+notice_every: 200ms
+stream: true
+`
+)
+
+// world is Steward and all that is around it.
+type world struct {
+	site.Site
+	seed  uint64
+	tally *tally
+	pulse chan struct{} // a model call or a send has begun
+
+	homeserver *bottest.Server
+	network    *network
+	model      *model
+	people     *people
+	disk       disk
+	clock      clock
+	secrets    []string
+
+	steward *child.Process
+	log     strings.Builder // of all its earlier lives
+	closers []func() error
+}
+
+// open makes all but the process. Call close whatever it returns.
+func (w *world) open(ctx context.Context) (err error) {
+	if w.disk, err = mountDisk(w.Path("disk"), 128); err != nil {
+		return err
+	}
+	w.closers = append(w.closers, w.disk.unmount)
+	synapse, err := mountDisk(w.Path("synapse"), 1024)
+	if err != nil {
+		return err
+	}
+	w.closers = append(w.closers, synapse.unmount)
+	if w.homeserver, err = bottest.Start(ctx, bottest.Options{Database: w.Path("synapse", "synapse.db")}); err != nil {
+		return err
+	}
+	w.closers = append(w.closers, w.homeserver.Close)
+	proxy, err := bottest.StartProxy(w.homeserver.URL)
+	if err != nil {
+		return err
+	}
+	w.pulse = make(chan struct{})
+	w.network = newNetwork(w.seed, w.tally, &gauge{pulse: w.pulse})
+	proxy.Intercept(w.network.rule)
+	w.model = newModel(w.seed, w.tally, &gauge{pulse: w.pulse}, rand.Text())
+	provider := httptest.NewServer(w.model)
+	w.closers = append(w.closers, func() error { proxy.Close(); provider.Close(); return nil })
+	w.clock = clock{file: w.Path("clock"), forwards: w.tally.counter("clock: jump forwards"), back: w.tally.counter("clock: jump back")}
+	return errors.Join(w.clock.set(0), syscall.Mkfifo(w.Path(goroutinePipe), 0o600), w.install(ctx, proxy.URL, provider.URL))
+}
+
+// install makes the accounts, the config, and a folder for the night to improve.
+func (w *world) install(ctx context.Context, homeserver, provider string) error {
+	bot, err := w.homeserver.Register(ctx, "steward")
+	if err != nil {
+		return err
+	}
+	port, err := child.FreePort()
+	if err != nil {
+		return err
+	}
+	w.people = &people{bot: bot.ID, homeserver: w.homeserver, tally: w.tally, api: api.Client{Address: "127.0.0.1:" + port, Token: rand.Text()}}
+	if err := w.people.gather(ctx); err != nil {
+		return err
+	}
+	w.secrets = []string{bot.Password, w.model.key, w.people.api.Token, "syt_", "syr_"} // The last two begin Synapse's tokens.
+	at := func(skew time.Duration) string { return time.Now().UTC().Add(skew).Format("15:04") }
+	return errors.Join(
+		w.Configure(site.Config{
+			Homeserver: homeserver, UserID: bot.ID, Password: bot.Password,
+			Admins: w.people.admins, HomeRoom: w.people.home,
+			Models: []site.Model{{Name: "script", BaseURL: provider, APIKey: w.model.key, ContextTokens: 12_000, SilenceTimeout: silenceTimeout}},
+			More:   fmt.Sprintf(settings, w.people.api.Address, w.people.api.Token, at(dusk), at(dawn), nightTurns),
+		}),
+		os.Mkdir(w.Path("repo"), 0o700),
+		os.WriteFile(w.Path("repo", "speed"), []byte("100"), 0o600),
+		os.WriteFile(w.Path("repo", "score.sh"), []byte(`echo "{\"score\": $(cat speed), \"passed\": true}"`), 0o600),
+	)
+}
+
+func (w *world) command(name string) *exec.Cmd {
+	cmd := w.Command(name)
+	cmd.Env = append(os.Environ(), "SOAK_CLOCK="+w.clock.file, "SOAK_GOROUTINES="+w.Path(goroutinePipe))
+	return cmd
+}
+
+func (w *world) start() (err error) {
+	w.steward, err = child.Start(w.command("run"), w.Path("steward.log"))
+	return err
+}
+
+// alive fails if Steward has ended by itself.
+func (w *world) alive() error {
+	select {
+	case <-w.steward.Done():
+		return w.steward.Ended()
+	default:
+		return nil
+	}
+}
+
+// health finds fault unless steward health says so.
+func (w *world) health(want string) (found findings) {
+	if said, _ := w.command("health").CombinedOutput(); !strings.HasPrefix(string(said), want) {
+		found.addf("steward health says %q, and should say %q", said, want)
+	}
+	return found
+}
+
+func (w *world) kill() {
+	w.steward.Kill()
+	w.log.WriteString(w.read("steward.log"))
+	w.steward = nil
+}
+
+// read returns a file's text, or nothing if it is not there yet.
+func (w *world) read(path ...string) string {
+	text, _ := os.ReadFile(w.Path(path...))
+	return string(text)
+}
+
+func (w *world) evidence(ctx context.Context) (evidence, error) {
+	e := evidence{
+		bot: w.people.bot, home: w.people.home, requests: w.people.requests, secrets: w.secrets,
+		ledger: w.read(dataDir, "workspace", ledger), log: w.log.String() + w.read("steward.log"),
+	}
+	for _, r := range w.people.rooms {
+		view, err := r.host.Read(ctx, r.id)
+		if err != nil {
+			return e, err
+		}
+		e.rooms = append(e.rooms, shown{r, view})
+	}
+	return e, nil
+}
+
+// keep writes down what the folder would lack once the world is gone: the whole log, and the rooms in the clear.
+func (w *world) keep(ctx context.Context) error {
+	e, err := w.evidence(ctx)
+	var rooms strings.Builder
+	for _, in := range e.rooms {
+		for _, m := range in.Messages {
+			fmt.Fprintf(&rooms, "%s thread=%s reply=%s edits=%d %s\n", in.id, m.Thread, m.ReplyTo, m.Edits, m)
+		}
+	}
+	return errors.Join(err, os.WriteFile(w.Path("rooms.txt"), []byte(rooms.String()), 0o600), os.WriteFile(w.Path("all.log"), []byte(e.log), 0o600))
+}
+
+func (w *world) close() (err error) {
+	if w.steward != nil {
+		w.kill()
+	}
+	for _, closer := range slices.Backward(w.closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
+}
