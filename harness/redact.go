@@ -14,13 +14,8 @@ import (
 )
 
 // purgeKind is the timers that remove what erased text has left in the database's files.
+// Each empties the log. Its key is the room whose search index it purges first, or zero for none.
 const purgeKind record.Kind = "purge"
-
-// Their keys.
-const (
-	purgeLog   = iota
-	purgeIndex // and the log
-)
 
 // purgeAfter lets one purge serve a run of redactions.
 const purgeAfter = time.Second
@@ -62,11 +57,10 @@ func (tx *Tx) Redact(room record.RoomKey, event record.EventID, sender record.Us
 			return err
 		}
 	}
-	key := int64(purgeLog)
-	if len(traces) > 0 {
-		key = purgeIndex
+	if len(traces) == 0 {
+		room = 0
 	}
-	return tx.SetTimer(purgeKind, key, tx.Now.Add(purgeAfter))
+	return tx.SetTimer(purgeKind, int64(room), tx.Now.Add(purgeAfter))
 }
 
 // eraseRecollections drops the results of searches that hold a part of a message, and the recent talk that has its sender in it.
@@ -134,10 +128,10 @@ func (h *Harness) purging() Feature {
 	return Feature{Sources: map[record.Kind]Source{purgeKind: {Fire: h.purge}}}
 }
 
-func (h *Harness) purge(_ context.Context, timer record.Timer) (func(*Tx) error, error) {
+func (h *Harness) purge(ctx context.Context, timer record.Timer) (func(*Tx) error, error) {
 	var err error
-	if timer.Key == purgeIndex {
-		err = h.store.Update((*store.Tx).PurgeIndex)
+	if timer.Key != 0 {
+		err = h.store.PurgeIndex(ctx, record.RoomKey(timer.Key))
 	}
 	return func(*Tx) error { return nil }, cmp.Or(err, h.store.PurgeLog())
 }

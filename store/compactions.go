@@ -50,10 +50,18 @@ func (tx *Tx) MarkSummarised(entries []record.EntryID) error {
 // DropSummary puts the newest entries that a conversation's summary covers back in its context, up to so many bytes.
 // The older ones stay left out.
 func (tx *Tx) DropSummary(id record.ConversationID, bytes int) error {
-	if err := tx.exec(`UPDATE compactions SET summary = '', facts = '' WHERE conversation = ?`, id); err != nil {
-		return err
-	}
-	return tx.exec(`UPDATE entries SET left_out = covered.size > ?2 FROM (
-		SELECT id, sum(length(text) + length(calls)) OVER (ORDER BY id DESC) AS size FROM entries WHERE conversation = ?1 AND left_out = 2
-	) AS covered WHERE entries.id = covered.id`, id, bytes)
+	const (
+		covered = `conversation = ?1 AND left_out = 2 AND id >= (SELECT summary_from FROM conversations WHERE id = ?1)`
+		// leastBytes bounds how many entries are looked at. Hardly any is that short.
+		leastBytes = 20
+	)
+	return errors.Join(
+		tx.exec(`UPDATE compactions SET summary = '', facts = '' WHERE conversation = ?`, id),
+		tx.exec(`UPDATE entries SET left_out = FALSE WHERE id IN (SELECT id FROM (
+			SELECT id, sum(bytes) OVER (ORDER BY id DESC) AS size FROM (
+				SELECT id, length(text) + length(calls) AS bytes FROM entries WHERE `+covered+` ORDER BY id DESC LIMIT ?3)
+		) WHERE size <= ?2)`, id, bytes, bytes/leastBytes),
+		tx.exec(`UPDATE conversations SET summary_from = coalesce(
+			(SELECT min(id) FROM entries WHERE `+inContext+`), (SELECT max(id) + 1 FROM entries), 0) WHERE id = ?1`, id),
+		tx.exec(`UPDATE entries SET left_out = TRUE WHERE `+covered, id))
 }

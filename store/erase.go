@@ -6,7 +6,7 @@ import (
 	"steward/store/record"
 )
 
-// inRoom matches the rows of all conversations of room ?1.
+// inRoom matches the rows of all conversations of room ?1. With a unary plus before it, it only filters what an index has found.
 const inRoom = `conversation IN (SELECT id FROM conversations WHERE room = ?1)`
 
 // Trace is a conversation whose transcript has lost text to a redaction.
@@ -15,13 +15,20 @@ type Trace struct {
 	Summarised   bool // the summary covers the entry
 }
 
-const traceNames = ` RETURNING conversation, left_out = 2`
+const traceNames = ` RETURNING conversation, left_out = 2 AND id >= (SELECT summary_from FROM conversations AS c WHERE c.id = conversation)`
+
+// These are as the indexes have them.
+const (
+	fromMessage = `tasks.room = ?1 AND event = ?2 AND event <> ''`
+	// prompting matches what the harness has told the model for task ?4.
+	prompting = `role = 'user' AND event = '' AND turn IN (SELECT id FROM turns WHERE task = ?4 AND task <> 0)`
+)
 
 func traceColumns(t *Trace) []any { return []any{&t.Conversation, &t.Summarised} }
 
 // TasksFrom returns the tasks that a message has started.
 func (r Reader) TasksFrom(room record.RoomKey, event record.EventID) ([]record.Task, error) {
-	return all(r, taskColumns, selectTask+`WHERE tasks.room = ? AND event = ?`, room, event)
+	return all(r, taskColumns, selectTask+`WHERE `+fromMessage, room, event)
 }
 
 // EraseMessage removes a message and its files from every row that holds them under the message's name.
@@ -36,8 +43,8 @@ func (tx *Tx) EraseMessage(room record.RoomKey, event record.EventID) ([]Trace, 
 		`DELETE FROM talk WHERE room = ?1 AND event = ?2`,
 		`DELETE FROM enclosures WHERE source = ?2 AND ` + inRoom,
 		`UPDATE inputs SET text = '` + record.Erased + `', first_image = 0, images = 0 WHERE kind = 'chat' AND ` + named,
-		`UPDATE tasks SET title = '` + record.Erased + `' WHERE room = ?1 AND event = ?2`,
-		`UPDATE entries SET opaque = 'null' WHERE (conversation, turn) IN (SELECT conversation, turn FROM inputs WHERE kind = 'chat' AND ` + named + `)`,
+		`UPDATE tasks SET title = '` + record.Erased + `' WHERE ` + fromMessage,
+		`UPDATE entries SET opaque = 'null' WHERE opaque <> 'null' AND turn IN (SELECT turn FROM inputs WHERE kind = 'chat' AND ` + named + `)`,
 	} {
 		if err := tx.exec(statement, room, event); err != nil {
 			return nil, err
@@ -50,10 +57,9 @@ func (tx *Tx) EraseMessage(room record.RoomKey, event record.EventID) ([]Trace, 
 // FirstPrompt returns the text of a task's first input, or nothing. Old inputs are pruned, so it looks in the transcript first.
 func (r Reader) FirstPrompt(task record.Task) (string, error) {
 	return one(r, itself[string], `SELECT coalesce(
-		(SELECT text FROM entries WHERE `+inRoom+` AND event = '' AND role = 'user' AND text NOT GLOB '[[]*'
-			AND (SELECT task FROM turns WHERE id = turn) = ?3 ORDER BY id LIMIT 1),
-		(SELECT text FROM inputs WHERE `+inRoom+` AND event = ?2 AND task = ?3 ORDER BY id LIMIT 1), '')`,
-		task.Place.Room, task.Event, task.ID)
+		(SELECT text FROM entries WHERE +`+inRoom+` AND `+prompting+` AND text NOT GLOB '[[]*' ORDER BY id LIMIT 1),
+		(SELECT text FROM inputs WHERE `+inRoom+` AND event = ?2 AND task = ?4 ORDER BY id LIMIT 1), '')`,
+		task.Place.Room, task.Event, nil, task.ID)
 }
 
 // EraseExcerpt replaces a text where the harness has repeated it for a task, or to the room.
@@ -66,15 +72,15 @@ func (tx *Tx) EraseExcerpt(task record.Task, old, replacement string) ([]Trace, 
 				SELECT json_group_array(json_set(value, '$.text', replace(value ->> 'text', ?2, ?3))) FROM json_each(notes))
 			WHERE id = (SELECT conversation FROM tasks WHERE id = ?1) AND notes <> 'null'`, task.ID, old, replacement),
 		tx.exec(`UPDATE compactions SET facts = replace(facts, ?2, ?3) WHERE `+inRoom, room, old, replacement),
-		tx.exec(`UPDATE inputs`+replaced+inRoom+` AND task = ?4`, room, old, replacement, task.ID),
-		tx.exec(`UPDATE outputs`+replaced+`room = ?1 AND (kind IN ('remark', 'notice') OR kind = 'message' AND reply_to = ?4)`,
-			room, old, replacement, task.Event),
+		tx.exec(`UPDATE inputs`+replaced+`+`+inRoom+` AND task = ?4 AND task <> 0`, room, old, replacement, task.ID),
+		tx.exec(`UPDATE outputs`+replaced+`room = ?1 AND text <> '' AND kind IN ('remark', 'notice')`, room, old, replacement),
+		tx.exec(`UPDATE outputs`+replaced+`room = ?1 AND text <> '' AND kind = 'message' AND reply_to = ?4`, room, old, replacement, task.Event),
 		tx.exec(`UPDATE talk`+replaced+`room = ?1 AND sender = ''`, room, old, replacement))
 	if err != nil {
 		return nil, err
 	}
-	return all(tx.Reader, traceColumns, `UPDATE entries`+replaced+inRoom+` AND role = 'user'
-		AND (event GLOB 'output *' OR event = '' AND (SELECT task FROM turns WHERE id = turn) = ?4)`+traceNames, room, old, replacement, task.ID)
+	return all(tx.Reader, traceColumns, `UPDATE entries`+replaced+`+`+inRoom+` AND id IN (SELECT id FROM entries WHERE `+prompting+`
+		UNION ALL SELECT id FROM entries INDEXED BY entries_quoting WHERE `+inRoom+` AND role = 'user' AND event GLOB 'output *')`+traceNames, room, old, replacement, task.ID)
 }
 
 // EraseOutput removes the text of an output whose event was redacted, and of its draft, and ends what is left of it.
@@ -107,17 +113,4 @@ func (tx *Tx) EraseRecollection(room record.RoomKey, text string) ([]Trace, erro
 		return nil, err
 	}
 	return all(tx.Reader, traceColumns, `UPDATE entries`+dropped+` AND event = '' AND role <> 'assistant'`+traceNames, room, text)
-}
-
-// PurgeIndex rewrites the search index, which otherwise keeps the words of erased entries until it merges them away.
-func (tx *Tx) PurgeIndex() error {
-	return tx.exec(`INSERT INTO entry_words (entry_words) VALUES ('optimize')`)
-}
-
-// PurgeLog empties the write-ahead log, which holds pages as they were before an erasure.
-func (s *Store) PurgeLog() error {
-	s.writer.mu.Lock()
-	defer s.writer.mu.Unlock()
-	_, err := s.db.Exec(`PRAGMA wal_checkpoint(TRUNCATE)`)
-	return err
 }

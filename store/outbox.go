@@ -59,12 +59,7 @@ func (tx *Tx) AddOutput(o record.Output) error {
 	if err != nil || o.File.Name == "" {
 		return err
 	}
-	return tx.exec(`INSERT INTO output_files (output, data) VALUES (last_insert_rowid(), ?)`, []byte(o.File.Data))
-}
-
-// FileData returns the bytes of an output's file, or ErrNotFound once the output is sent or refused.
-func (r Reader) FileData(id record.OutputID) ([]byte, error) {
-	return one(r, itself[[]byte], `SELECT data FROM output_files WHERE output = ?`, id)
+	return tx.addFile(o.File.Data)
 }
 
 // Outputs returns all that was posted for a room, sent or not, oldest first. A notice comes once, with its latest text.

@@ -22,7 +22,7 @@ func TestAFileIsKeptUntilItsOutputEnds(t *testing.T) {
 		posted.File.Data = strings.Repeat("x", record.MaxFileBytes+1)
 		assert.ErrorContains(t, tx.AddOutput(posted), "over the limit of 25 MB")
 
-		posted.File.Data = "\x00\xff"
+		posted.File.Data = strings.Repeat("\x00\xffé.", filePartBytes/2)
 		for _, end := range []func(Delivery) error{
 			func(d Delivery) error { return tx.PartSent(d, true) },
 			func(d Delivery) error { return tx.RefuseOutput(d.ID) },
@@ -33,7 +33,7 @@ func TestAFileIsKeptUntilItsOutputEnds(t *testing.T) {
 			require.NoError(t, tx.PartSent(d, false))
 			data, err := tx.FileData(d.ID)
 			require.NoError(t, err)
-			assert.Equal(t, posted.File.Data, string(data))
+			assert.True(t, posted.File.Data == string(data))
 			d.Step++
 			require.NoError(t, end(d))
 			_, err = tx.FileData(d.ID)

@@ -31,7 +31,7 @@ func OpenReadOnly(dir string) (*ReadOnly, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot open the database: %w; run this as the user that Steward runs as", err)
 	}
-	db, err := connect(path, "mode=ro&_busy_timeout=10000")
+	db, err := connect(path, "mode=ro&_busy_timeout="+busyMillis)
 	if err != nil {
 		return nil, err
 	}

@@ -22,6 +22,8 @@ const (
 	maxRanked = 50_000
 	// shortlist is how many of the best matches are read, to leave enough once repeats are dropped.
 	shortlist = 100
+	// shelvesPerRoom is as the views have it.
+	shelvesPerRoom = 16
 )
 
 // Corpus is a kind of text that is searched and ranked by itself.
@@ -34,7 +36,7 @@ type Corpus struct {
 var (
 	Notes      = Corpus{"note_words", "shelved_notes", 0}
 	Talk       = Corpus{"entry_words", "shelved_entries", 0}
-	ToolOutput = Corpus{"entry_words", "shelved_entries", 1}
+	ToolOutput = Corpus{"entry_words", "shelved_entries", 2}
 )
 
 // Query is a search of all that a place's room has for the place's rights.
@@ -62,7 +64,7 @@ type term struct {
 // Search returns the best matches first. A match scores for each of the query's words that it has, and more for a rarer
 // one. Of equals the newest is first, and a text that was repeated is found once.
 func (r Reader) Search(c Corpus, q Query, limit int) ([]Match, error) {
-	shelf := int(q.Place.Room)*8 + int(q.Place.Rights)*2 + c.shelf
+	shelf := int(q.Place.Room)*shelvesPerRoom + int(q.Place.Rights)*4 + c.shelf
 	terms, err := r.weigh(c, shelf, patterns(q.Text))
 	if err != nil || len(terms) == 0 {
 		return nil, err

@@ -121,7 +121,7 @@ func TestTheIndexFollowsChangedAndDeletedEntries(t *testing.T) {
 	a.exec(`DELETE FROM entries WHERE id IN (2, 5)`)
 	require.Equal(t, []string{"delta", "gamma"}, a.find(admins, "alpha beta gamma delta redacted"))
 	var stale int
-	require.NoError(t, a.DB().QueryRow(`SELECT count(*) FROM entry_words WHERE entry_words MATCH 'alpha OR beta' AND shelf = 12`).Scan(&stale))
+	require.NoError(t, a.DB().QueryRow(`SELECT count(*) FROM entry_words WHERE entry_words MATCH 'alpha OR beta' AND shelf = 24`).Scan(&stale))
 	require.Zero(t, stale)
 	a.exec(`INSERT INTO entry_words (entry_words) VALUES ('integrity-check')`)
 }
@@ -136,49 +136,4 @@ func chatter(n int) []string {
 		}
 	}
 	return texts
-}
-
-// BenchmarkSearch looks for the oldest of 200,000 messages. Each of its words is in thousands of others, but for "heron".
-func BenchmarkSearch(b *testing.B) {
-	const fact = "w0x w1x w40x w41x w42x w43x heron"
-	quiet := record.Place{Room: 2, Rights: record.Admin}
-	a := newArchive(b)
-	a.say(admins, fact)
-	a.say(quiet, fact)
-	texts := chatter(200_000)
-	a.say(quiet, texts[:2000]...)
-	a.say(admins, texts[2000:]...)
-	for room, place := range map[string]record.Place{"busy room": admins, "quiet room": quiet} {
-		for name, query := range map[string]string{"rare word": "heron", "question": "w0x w1x w2x w3x heron", "common words": "w0x w1x w40x w41x w42x w43x"} {
-			b.Run(room+"/"+name, func(b *testing.B) {
-				for b.Loop() {
-					require.Contains(b, a.find(place, query), fact)
-				}
-			})
-		}
-	}
-}
-
-// BenchmarkIndexing commits one message at a time, with and without the index.
-func BenchmarkIndexing(b *testing.B) {
-	texts := chatter(1000)
-	for name, place := range map[string]record.Place{"indexed": admins, "not indexed": {Rights: record.Admin, Scope: record.RunScope}} {
-		b.Run(name, func(b *testing.B) {
-			a := newArchive(b)
-			for i := 0; b.Loop(); i++ {
-				a.say(place, texts[i%len(texts)])
-			}
-		})
-	}
-}
-
-// BenchmarkPurge rewrites the index of 200,000 messages after one has changed, as a redaction does.
-func BenchmarkPurge(b *testing.B) {
-	a := newArchive(b)
-	a.say(admins, chatter(200_000)...)
-	for b.Loop() {
-		a.exec(`UPDATE entries SET text = text || ' more' WHERE id = 1`)
-		require.NoError(b, a.Update((*store.Tx).PurgeIndex))
-		require.NoError(b, a.PurgeLog())
-	}
 }

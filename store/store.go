@@ -17,7 +17,10 @@ const FileName = "steward.db"
 
 // The driver's default for synchronous is NORMAL, which can lose the last commits when the power fails.
 // secure_delete overwrites what a redaction has removed.
-const settings = "_journal_mode=WAL&_synchronous=FULL&_secure_delete=on&_foreign_keys=on&_busy_timeout=10000&_txlock=immediate&_stmt_cache_size=96"
+const settings = "_journal_mode=WAL&_synchronous=FULL&_secure_delete=on&_foreign_keys=on&_txlock=immediate&_stmt_cache_size=96&_busy_timeout=" + busyMillis
+
+// busyMillis is how long a statement waits for another connection's lock.
+const busyMillis = "10000"
 
 // maxConnections bounds memory, since each connection has a page cache of its own. One is the writer's.
 const maxConnections = 4

@@ -50,7 +50,7 @@ func (tx *Tx) LeaveOut(entries []record.EntryID) error {
 
 // LeaveOutEndedTurns starts a conversation afresh, but for the work that is still open.
 func (tx *Tx) LeaveOutEndedTurns(id record.ConversationID) error {
-	if err := tx.DropSummary(id, -1); err != nil {
+	if err := tx.DropSummary(id, 0); err != nil {
 		return err
 	}
 	return tx.exec(`UPDATE entries SET left_out = TRUE WHERE `+inContext+`

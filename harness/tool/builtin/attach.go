@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"bytes"
 	"fmt"
 	"image"
 	_ "image/gif" // This and the other formats are for their dimensions.
@@ -34,17 +33,20 @@ func Attachment(dir, path string, masker *secret.Masker) (record.File, error) {
 	if info.Size() > record.MaxFileBytes {
 		return record.File{}, fmt.Errorf("%s has %d bytes, and the limit is %d MB: compress or split it", at.name, info.Size(), record.MaxFileBytes/1_000_000)
 	}
-	data := make([]byte, info.Size())
-	if _, err := io.ReadFull(file, data); err != nil {
+	var whole strings.Builder // so that the bytes are in memory once
+	whole.Grow(int(info.Size()))
+	if _, err := io.CopyN(&whole, file, info.Size()); err != nil {
 		return record.File{}, fmt.Errorf("cannot read all of %s: %w", at.name, err)
 	}
 
-	kind, _, _ := strings.Cut(http.DetectContentType(data), ";")
-	attached := record.File{Name: masker.Mask(printable([]byte(filepath.Base(path)))), Type: kind, Data: masker.Mask(string(data))}
-	if text := strings.HasPrefix(kind, "text/") && bytes.IndexByte(data, 0) < 0; !text && attached.Data != string(data) {
+	const sniffed = 512
+	data := whole.String()
+	kind, _, _ := strings.Cut(http.DetectContentType([]byte(data[:min(len(data), sniffed)])), ";")
+	attached := record.File{Name: masker.Mask(printable([]byte(filepath.Base(path)))), Type: kind, Data: masker.Mask(data)}
+	if text := strings.HasPrefix(kind, "text/") && strings.IndexByte(data, 0) < 0; !text && attached.Data != data {
 		return record.File{}, fmt.Errorf("%s holds a configured secret and is not text, so it cannot be sent", at.name)
 	}
-	if config, _, err := image.DecodeConfig(bytes.NewReader(data)); err == nil {
+	if config, _, err := image.DecodeConfig(strings.NewReader(data)); err == nil {
 		attached.Width, attached.Height = config.Width, config.Height
 	}
 	return attached, nil

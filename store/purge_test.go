@@ -1,0 +1,150 @@
+package store_test
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"steward/harness/harnesstest"
+	"steward/store"
+	"steward/store/record"
+)
+
+// meddler is a context that acts whenever it is asked whether it has ended.
+type meddler struct {
+	context.Context
+	act func() error
+}
+
+func (m meddler) Err() error { return m.act() }
+
+func (a *archive) erase(word string) {
+	a.exec(fmt.Sprintf(`UPDATE entries SET text = 'gone' WHERE text GLOB '*%s*'`, word))
+}
+
+// holds looks for the end of a word, since the index shares the start of one with its neighbour.
+func (a *archive) holds(word string) bool {
+	require.NoError(a.t, a.PurgeLog())
+	return harnesstest.Stored(a.t, a.Dir(), word[3:])
+}
+
+func TestAPurgeInStepsLeavesNoErasedWord(t *testing.T) {
+	a, random := newArchive(t), rand.New(rand.NewPCG(1, 1))
+	places := []record.Place{admins, {Room: 1, Rights: record.User}, {Room: 2, Rights: record.Admin}}
+	texts := chatter(4000)
+	talk := func(commits int) {
+		for range commits {
+			start := random.IntN(len(texts) - 5)
+			a.say(places[random.IntN(len(places))], append(texts[start:start+5:start+5], "[Job 1]\nfor the next shelf")...)
+		}
+	}
+	secret := func(n int) string { return fmt.Sprintf("%03dxyzzy%dplugh", n, n) }
+	const secrets = 12
+	for n := range secrets {
+		a.say(places[n%2], append(texts[n*300:][:300:300], "the code is "+secret(n))...)
+		talk(random.IntN(20))
+	}
+	a.say(admins, chatter(12_000)...) // so that a merge takes several steps
+
+	interrupted := 0
+	for _, n := range random.Perm(secrets) {
+		require.Len(t, a.find(places[n%2], secret(n)), 1)
+		a.erase(secret(n))
+		require.True(t, a.holds(secret(n)))
+		for patience := random.IntN(4); ; patience += 2 {
+			left := patience
+			err := a.PurgeIndex(meddler{t.Context(), func() error {
+				if left--; left < 0 {
+					return context.Canceled
+				}
+				return nil
+			}}, 1)
+			if err == nil {
+				break
+			}
+			require.ErrorIs(t, err, context.Canceled)
+			interrupted++
+			talk(random.IntN(3))
+		}
+		require.False(t, a.holds(secret(n)), n)
+		talk(random.IntN(20))
+	}
+	require.Greater(t, interrupted, secrets)
+	a.exec(`INSERT INTO entry_words (entry_words) VALUES ('integrity-check')`)
+}
+
+func TestAPurgeOutlastsTalk(t *testing.T) {
+	a := newArchive(t)
+	a.say(admins, append(chatter(12_000), "000xyzzyplugh")...)
+	a.erase("000xyzzyplugh")
+	purged := make(chan error, 1)
+	go func() { purged <- a.PurgeIndex(t.Context(), 1) }()
+	for texts := chatter(500); len(purged) == 0 && len(texts) > 0; texts = texts[1:] {
+		a.say(admins, texts[0])
+	}
+	require.NoError(t, <-purged)
+	require.False(t, a.holds("000xyzzyplugh"))
+	a.exec(`INSERT INTO entry_words (entry_words) VALUES ('integrity-check')`)
+}
+
+func TestAPurgeFindsWhatAnUpgradeHasLeftBehind(t *testing.T) {
+	a := newArchive(t)
+	a.exec(`INSERT INTO rooms (id) VALUES ('!old'), ('!new')`)
+	a.say(record.Place{Room: 2, Rights: record.Admin}, append(chatter(100), "000xyzzyplugh")...)
+	require.NoError(t, a.PurgeIndex(t.Context(), 2))
+	require.NoError(t, a.Update(func(tx *store.Tx) error {
+		return tx.Upgrade(store.Room{Key: 1, ID: "!old"}, store.Room{Key: 2, ID: "!new"})
+	}))
+	a.erase("000xyzzyplugh")
+	require.NoError(t, a.PurgeIndex(t.Context(), 1))
+	require.False(t, a.holds("000xyzzyplugh"))
+}
+
+func TestTheLogIsNotPurgedUnderAReader(t *testing.T) {
+	a := newArchive(t)
+	a.say(admins, "one")
+	backup, err := store.OpenReadOnly(a.Dir())
+	require.NoError(t, err)
+	defer backup.Close()
+	rows, err := backup.DB().Query(`SELECT id FROM entries`)
+	require.NoError(t, err)
+	require.True(t, rows.Next(), rows.Err())
+	a.say(admins, "two")
+	require.ErrorContains(t, a.PurgeLog(), "as by a backup")
+	require.NoError(t, rows.Close())
+	require.NoError(t, a.PurgeLog())
+}
+
+func TestAPurgeIsNotPutOffByTheNextShelf(t *testing.T) {
+	a := newArchive(t)
+	a.say(admins, "000xyzzyplugh", "[Job 1]\nIts output has the next shelf.")
+	a.erase("000xyzzyplugh")
+	require.NoError(t, a.PurgeIndex(t.Context(), 1))
+	require.False(t, a.holds("000xyzzyplugh"))
+}
+
+func TestADroppedSummaryCoversNothing(t *testing.T) {
+	a := newArchive(t)
+	long := strings.Repeat("x", 96)
+	a.say(admins, long, long, long, long, long)
+	a.exec(`UPDATE entries SET event = id`)
+	require.NoError(t, a.Update(func(tx *store.Tx) error {
+		covers := func(event record.EventID) bool {
+			traces, err := tx.EraseMessage(1, event)
+			require.NoError(t, err)
+			return traces[0].Summarised
+		}
+		require.NoError(t, tx.MarkSummarised([]record.EntryID{1, 3, 4, 5})) // 2 is of a turn that was open
+		require.True(t, covers("1"))
+		require.NoError(t, tx.DropSummary(1, 250))
+		restored, err := tx.Context(1)
+		require.Len(t, restored, 3)
+		require.NoError(t, tx.MarkSummarised([]record.EntryID{2, 4}))
+		require.Equal(t, []bool{false, true, false, true, false}, []bool{covers("1"), covers("2"), covers("3"), covers("4"), covers("5")})
+		return err
+	}))
+}
