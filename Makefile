@@ -18,7 +18,7 @@ GO_FLAGS := -tags goolm -trimpath
 MANUAL := README.md config.example.yaml docs
 RELEASE = steward-$(word 2,$(shell bin/steward version))-$(shell go env GOOS)-$(shell go env GOARCH)
 
-.PHONY: build install dist lab try eval soak test test-forge test-mcp test-packages lint
+.PHONY: build install dist lab try eval soak measure test test-forge test-mcp test-packages lint
 
 build bin/steward: go.mod go.sum $(shell find bot cmd harness store -type f ! -path '*/testdata/*')
 	@echo 'Building bin/steward. The first build takes a few minutes.' >&2
@@ -54,6 +54,10 @@ soak: lab
 	go build $(GO_FLAGS) -overlay cmd/lab/internal/soak/testdata/overlay.json -ldflags '-s -w -checklinkname=0' -o bin/steward-soak ./cmd/steward
 	unshare --map-root-user --mount-proc --pid --kill-child \
 		bin/lab soak -steward bin/steward-soak $(KILLS:%=-kills %) $(SEED:%=-seed %)
+
+# CASES names some of those in docs/performance.md.
+measure: build lab
+	@bin/lab measure bin/steward $(CASES)
 
 # RACE=1 adds the race detector. HOMESERVER_URL names a running server to use in place of a new one.
 test: lab

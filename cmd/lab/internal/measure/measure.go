@@ -1,0 +1,87 @@
+// Package measure times the real Steward binary through the interfaces that people use. It needs Linux.
+package measure
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"steward/bot/bottest"
+)
+
+// topic is a case: some rows of the table. It is played once small and once large, each time with a new Steward.
+type topic struct {
+	name string
+	play func(*trial)
+}
+
+var topics = []topic{
+	{"answers", answers},
+	{"encrypted", encrypted},
+	{"files", files},
+	{"shell", shell},
+	{"fetch", fetch},
+	{"api", apiRuns},
+	{"background", background},
+	{"night", night},
+	{"stored", stored},
+	{"scale", scale},
+}
+
+const heading = `| case | what is timed | time | CPU | peak memory |
+| --- | --- | ---: | ---: | ---: |
+`
+
+// Run plays the named cases, or all, and writes a Markdown table row by row.
+func Run(ctx context.Context, binary string, names []string, out io.Writer) error {
+	chosen, err := choose(names)
+	if err != nil {
+		return err
+	}
+	server, err := bottest.Open(ctx)
+	if err != nil {
+		return err
+	}
+	defer server.Close()
+	fmt.Fprint(out, heading)
+	for _, topic := range chosen {
+		for _, large := range []bool{false, true} {
+			t := &trial{topic: topic, large: large, server: server, out: out}
+			if err := t.run(ctx, binary); err != nil {
+				return fmt.Errorf("case %s: %w", topic.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func choose(names []string) (chosen []topic, _ error) {
+	var known []string
+	for _, topic := range topics {
+		if known = append(known, topic.name); len(names) == 0 || slices.Contains(names, topic.name) {
+			chosen = append(chosen, topic)
+		}
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("there is no case %q; choose from %s", name, strings.Join(known, ", "))
+		}
+	}
+	return chosen, nil
+}
+
+// failure is the panic that ends a trial, so that a case reads as a script. Only trial.run recovers it.
+type failure struct{ error }
+
+func check(err error) {
+	if err != nil {
+		panic(failure{err})
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

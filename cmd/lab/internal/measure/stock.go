@@ -1,0 +1,127 @@
+package measure
+
+import (
+	"fmt"
+	"time"
+
+	"maunium.net/go/mautrix/id"
+
+	"steward/store"
+	"steward/store/record"
+)
+
+// inContext is how many of a room's stored questions, with their answers, the model is still sent.
+const inContext = 20
+
+// stock writes the rows that a long life would have left.
+type stock struct {
+	*store.Tx
+	*trial
+	user record.UserID
+	turn record.TurnID
+}
+
+// stock stops Steward, and fills its database.
+func (t *trial) stock(fill func(*stock)) {
+	t.stop()
+	db := must(store.Open(t.site.Path("data")))
+	defer db.Close()
+	check(db.Update(func(tx *store.Tx) error {
+		fill(&stock{Tx: tx, trial: t, user: record.UserID(t.ann.ID)})
+		return nil
+	}))
+}
+
+func (t *trial) openReadOnly() *store.ReadOnly { return must(store.OpenReadOnly(t.site.Path("data"))) }
+
+// room returns the admins' place in a room that Steward and Ann are in.
+func (s *stock) room(name id.RoomID) record.Place {
+	room := must(s.Room(must(s.RoomKey(record.RoomID(name)))))
+	room.Membership = store.Joined
+	check(s.UpdateRoom(room))
+	must(s.SetMember(room.Key, s.user, true))
+	return record.Place{Room: room.Key, Rights: record.Admin}
+}
+
+// addTalk adds n messages: Ann's questions, and answers that are made by reply.
+func (s *stock) addTalk(place record.Place, n int, reply func() string) {
+	conversation := must(s.ConversationAt(place))
+	for left := n / 2; left > 0; left-- {
+		if left == inContext {
+			s.summarise(conversation)
+		}
+		question := s.text.message()
+		s.addTurn(place, question, record.Entry{Role: record.RoleAssistant, Text: reply()})
+	}
+}
+
+// summarise does what compactions would have done.
+func (s *stock) summarise(conversation record.ConversationID) {
+	var covered []record.EntryID
+	for _, entry := range must(s.Context(conversation)) {
+		covered = append(covered, entry.ID)
+	}
+	if len(covered) > 0 {
+		check(s.MarkSummarised(covered))
+		check(s.SaveCompaction(conversation, store.Compaction{Summary: s.text.markdown(kb)}))
+	}
+}
+
+// addTurn adds a question that was answered by the last of the entries.
+func (s *stock) addTurn(place record.Place, question string, entries ...record.Entry) {
+	conversation, now := must(s.ConversationAt(place)), time.Now()
+	if s.turn == 0 {
+		s.turn = must(s.View(conversation)).LastTurn
+	}
+	s.turn++
+	origin := record.Origin{
+		Kind: record.Chat, Traits: record.Foreground, Sender: s.user,
+		Address: record.Address{Room: place.Room}, Event: record.EventID(fmt.Sprintf("$%043d", s.turn)),
+	}
+	origin.Task = must(s.AddTask(record.Task{Asker: s.user, Place: place, Address: origin.Address, Event: origin.Event, Title: fmt.Sprintf("%.60s", question)}))
+	entries = append([]record.Entry{{Role: record.RoleUser, Event: origin.Event, Text: fmt.Sprintf("[%s, %s]\n%s", s.user, now.Format(time.DateOnly), question)}}, entries...)
+	for i := range entries {
+		entries[i].Turn = s.turn
+	}
+	check(s.Save(conversation, record.Changes{
+		Turns:   []record.Turn{{ID: s.turn, Origin: origin, Outcome: record.Answered, At: now}},
+		Inputs:  []record.Input{{Origin: origin, Text: question, At: now, Turn: s.turn}},
+		Entries: entries,
+	}))
+	if place.Room != 0 {
+		check(s.AddOutput(origin.Say(entries[len(entries)-1].Text)))
+		check(s.PartSent(store.Delivery{ID: must(s.LastOutput())}, true))
+		must(s.SeeEvent(origin.Address, origin.Event, s.user))
+	}
+}
+
+// addRuns adds so many bytes of API runs, each with the output of a tool.
+func (s *stock) addRuns(bytes int) {
+	const each = 16 * kb
+	text := s.text.markdown(min(bytes, 8*mb) + each)
+	for n := range bytes / each {
+		output := text[n*each%(len(text)-each):][:each]
+		s.addTurn(record.Place{Rights: record.Admin, Scope: record.RunScope, Key: int64(n)}, s.text.message(),
+			record.Entry{Role: record.RoleTool, Text: output}, record.Entry{Role: record.RoleAssistant, Text: s.text.message()})
+	}
+}
+
+func (s *stock) addWaits(place record.Place, n int) {
+	for range n {
+		due := time.Now().Add(time.Hour)
+		task := must(s.AddTask(record.Task{Asker: s.user, Place: place, Address: record.Address{Room: place.Room}, Title: s.text.message()}))
+		wait := store.Wait{Task: task, Room: place.Room, Condition: s.text.message(), Next: s.text.message(), Every: time.Hour, Due: due, Deadline: due.Add(time.Hour)}
+		must(s.SaveDeadline(task, wait.Deadline))
+		check(s.SaveTimer("wait", must(s.SaveWait(wait)), due))
+	}
+}
+
+func (s *stock) addReminders(place record.Place, n int) {
+	for range n {
+		reminder := store.Schedule{
+			Kind: store.Reminder, Creator: "@someone:else", Address: record.Address{Room: place.Room},
+			Text: s.text.message(), Every: time.Hour, Due: time.Now().Add(time.Hour), Zone: "UTC",
+		}
+		check(s.SaveTimer("schedule", must(s.SaveSchedule(reminder)), reminder.Due))
+	}
+}

@@ -1,0 +1,160 @@
+package measure
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"maunium.net/go/mautrix/id"
+
+	"steward/bot/bottest"
+	"steward/bot/bottest/child"
+	"steward/cmd/lab/internal/site"
+	"steward/harness/api"
+)
+
+const (
+	trialLimit = 10 * time.Minute
+	apiToken   = "a-token-for-measuring-only"
+)
+
+// trial is one Steward with its admin, Ann, in a plain room.
+type trial struct {
+	topic
+	large  bool
+	server *bottest.Server
+	out    io.Writer
+
+	ctx     context.Context
+	site    site.Site
+	config  site.Config
+	steward *child.Process
+	api     api.Client
+	tap     *tap
+	text    *prose
+	ann     *bottest.Client
+	room    id.RoomID
+}
+
+func (t *trial) run(ctx context.Context, binary string) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			failed, ours := r.(failure)
+			if !ours {
+				panic(r)
+			}
+			err = failed.error
+		}
+	}()
+	var cancel context.CancelFunc
+	t.ctx, cancel = context.WithTimeout(ctx, trialLimit)
+	defer cancel()
+	t.site = site.Site{Binary: must(filepath.Abs(binary)), Dir: must(os.MkdirTemp("", "steward-measure-"))}
+	defer os.RemoveAll(t.site.Dir)
+	t.tap = newTap(must(bottest.StartProxy(t.server.URL)))
+	defer t.tap.Close()
+	model := serveModel()
+	defer model.Close()
+
+	bot := must(t.server.Register(t.ctx, "steward"))
+	t.ann = must(bottest.Connect(t.ctx, must(t.server.Register(t.ctx, "ann"))))
+	t.api, t.text = api.Client{Address: "127.0.0.1:" + must(child.FreePort()), Token: apiToken}, newProse(1)
+	t.config = site.Config{
+		Homeserver: t.tap.URL, UserID: bot.ID, Password: bot.Password, Admins: []id.UserID{t.ann.ID},
+		// No context fills up, so no compaction falls into a row.
+		Models: []site.Model{{Name: "scripted", Provider: "openai", BaseURL: model.URL + "/v1", ContextTokens: 1_000_000}},
+	}
+	t.configure("night: off")
+	t.start()
+	defer t.stop()
+	t.enter(bottest.Plain)
+	t.play(t)
+	return nil
+}
+
+// pick returns the value for the trial's size.
+func pick[T any](t *trial, small, large T) T {
+	if t.large {
+		return large
+	}
+	return small
+}
+
+// configure writes the config with some more YAML, for the next start.
+func (t *trial) configure(more string) {
+	t.config.More = fmt.Sprintf("api: {listen: %q, token: %s}\n%s\n", t.api.Address, t.api.Token, more)
+	check(t.site.Configure(t.config))
+}
+
+// start returns the time from the start of the process to its first sync.
+func (t *trial) start() time.Duration {
+	syncs, began := len(t.tap.Requests(bottest.Request.IsSync)), time.Now()
+	t.steward = must(t.site.Start())
+	ctx, fail := context.WithCancelCause(t.ctx)
+	defer fail(nil)
+	go func(steward *child.Process) { fail(steward.Ended()) }(t.steward)
+	must(t.tap.Await(ctx, syncs+1, bottest.Request.IsSync))
+	return time.Since(began)
+}
+
+func (t *trial) stop() { t.steward.Stop() }
+
+// reconfigure restarts Steward with other YAML.
+func (t *trial) reconfigure(more string) {
+	t.stop()
+	t.configure(more)
+	t.start()
+}
+
+// enter moves on to a new room, once Steward is in it.
+func (t *trial) enter(privacy bottest.Privacy) {
+	t.room = must(t.ann.CreateRoom(t.ctx, privacy, t.config.UserID))
+	must(t.ann.Await(t.ctx, t.room, func(v bottest.View) bool { return v.Joined(t.config.UserID) }))
+}
+
+// put writes a file in the workspace.
+func (t *trial) put(name string, data []byte) {
+	check(os.WriteFile(t.site.Path("data", "workspace", name), data, 0o600))
+}
+
+// ask says something in the room, and returns Steward's own time until a message that holds want has left it.
+func (t *trial) ask(text, want string) time.Duration {
+	question := must(t.ann.Say(t.ctx, t.room, text))
+	return t.tap.between(question, t.await(question, want))
+}
+
+// asking is ask, as a job for a row.
+func (t *trial) asking(text, want string) func() time.Duration {
+	return func() time.Duration { return t.ask(text, want) }
+}
+
+// await returns Steward's first message after an event that holds want.
+func (t *trial) await(after id.EventID, want string) (found id.EventID) {
+	ctx, cancel := context.WithTimeout(t.ctx, bottest.Deadline)
+	defer cancel()
+	view, err := t.ann.Await(ctx, t.room, func(v bottest.View) bool {
+		later := v.After(after)
+		i := slices.IndexFunc(later, func(m bottest.Message) bool { return m.Sender == t.config.UserID && strings.Contains(m.Body, want) })
+		if i >= 0 {
+			found = later[i].ID
+		}
+		return i >= 0
+	})
+	if err != nil {
+		check(fmt.Errorf("waiting for %q, Ann saw only %.500v: %w", want, view.After(after), err))
+	}
+	return found
+}
+
+// until looks again and again for what gives no signal.
+func (t *trial) until(ready func() bool) {
+	for !ready() {
+		check(t.ctx.Err())
+		time.Sleep(5 * time.Millisecond)
+	}
+}
