@@ -44,7 +44,7 @@ func TestSimulationWithBackgroundWork(t *testing.T) {
 		},
 		Commands: []string{"goal tidy up", "loop 1m look", "wake", "tasks stop N", "workers stop N", "waits stop N"},
 	}
-	for seed := range *seeds {
+	harnesstest.EachSeed(t, usualSeeds, func(t *testing.T, seed uint64) {
 		harnesstest.SimulateFeatures(t, seed, more, func(scene *harnesstest.Scene) {
 			count := func(query string) (n int) {
 				require.NoError(t, scene.Harness().Store().DB().QueryRow("SELECT count(*) FROM "+query).Scan(&n))
@@ -56,5 +56,5 @@ func TestSimulationWithBackgroundWork(t *testing.T) {
 			require.Equal(t, count("workers WHERE state IN ('done', 'failed')"),
 				count("inputs WHERE text LIKE '[Worker %' AND text NOT LIKE '%was stopped by%'"), "seed %d: each worker reports once", seed)
 		})
-	}
+	})
 }

@@ -1,18 +1,14 @@
 package harness_test
 
 import (
-	"flag"
 	"testing"
 
 	"steward/harness/harnesstest"
 )
 
-var seeds = flag.Uint64("seeds", 12, "how many seeds to simulate")
+// usualSeeds is few, since a seed on SQLite takes as long as hundreds on the core alone.
+const usualSeeds = 12
 
 func TestScenarios(t *testing.T) { harnesstest.Scenarios(t, nil) }
 
-func TestSimulation(t *testing.T) {
-	for seed := range *seeds {
-		harnesstest.SimulateHarness(t, seed)
-	}
-}
+func TestSimulation(t *testing.T) { harnesstest.EachSeed(t, usualSeeds, harnesstest.SimulateHarness) }

@@ -1,16 +1,9 @@
 package core_test
 
 import (
-	"flag"
 	"testing"
 
 	"steward/harness/harnesstest"
 )
 
-var seeds = flag.Uint64("seeds", 1000, "how many seeds to simulate")
-
-func TestSimulation(t *testing.T) {
-	for seed := range *seeds {
-		harnesstest.SimulateCore(t, seed)
-	}
-}
+func TestSimulation(t *testing.T) { harnesstest.EachSeed(t, 1000, harnesstest.SimulateCore) }

@@ -54,6 +54,7 @@ func must(holds bool, format string, args ...any) {
 }
 
 func (a *audit) check(o observation) {
+	checkCommits(o)
 	if o.redacted != "" {
 		a.dropped = len(a.asks)
 	}
@@ -65,6 +66,7 @@ func (a *audit) check(o observation) {
 		a.checkRequest(asked)
 	}
 	a.checkTools(o)
+	checkDelivery(o)
 	o = o.atHome()
 	must(len(o.pending) <= 1, "one conversation has two model calls")
 	if call := running(o.after); len(o.asked) > 0 || call != nil && len(o.started) > 0 && call.Turn == o.started[0].turn && o.approved == nil {
@@ -157,6 +159,21 @@ func (a *audit) checkOutcomes(o observation) {
 		})
 	}
 	must(len(ended) == 0, "promise 5: %v ended with no outcome", ended)
+}
+
+// checkDelivery is promise 9: a reply is posted as its step ends, and never again.
+func checkDelivery(o observation) {
+	copies := 0
+	for _, post := range o.posted {
+		if number, ok := replyNumber(post.Text); ok && post.Kind == record.Message {
+			must(o.answered != nil && o.answered.number == number, "promise 9: %s was posted apart from its step", post.Text)
+			copies++
+		}
+	}
+	must(copies <= 1, "promise 9: a reply was posted %d times", copies)
+	if a := o.answered; a != nil && !a.aside() && background(a.turn.Origin) && !a.turn.Traits.Has(record.Private) {
+		must(copies == 1 || o.reply.Text == "" || len(o.reply.Calls) > 0, "promise 9: %s was never posted", o.reply.Text)
+	}
 }
 
 func turnBefore(o observation, in record.Input) record.TurnID {

@@ -3,7 +3,6 @@ package harnesstest
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -57,7 +56,7 @@ func describe(n news, shown map[record.Place][]model.Message) []string {
 
 func addedMessages(before, after []model.Message) []string {
 	same := 0
-	for same < min(len(before), len(after)) && reflect.DeepEqual(before[same], after[same]) {
+	for same < min(len(before), len(after)) && sameMessage(before[same], after[same]) {
 		same++
 	}
 	var lines []string

@@ -1,9 +1,9 @@
 package harnesstest
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -52,13 +52,20 @@ func (a *audit) checkRequest(asked *ask) {
 	err := CheckMessages(messages)
 	must(err == nil, "promise 11: %v", err)
 	for i, m := range slices.Backward(messages) {
-		var number int
-		if _, err := fmt.Sscanf(m.Text, "reply%d.", &number); err == nil && m.Role == record.RoleAssistant {
-			must(number <= a.dropped || reflect.DeepEqual(a.asks[number-1].request.Messages, messages[:i]),
+		if m.Role != record.RoleAssistant {
+			continue
+		}
+		if number, ok := replyNumber(m.Text); ok {
+			must(number <= a.dropped || slices.EqualFunc(a.asks[number-1].request.Messages, messages[:i], sameMessage),
 				"promise 11: request %d does not extend request %d", asked.number, number)
 			return
 		}
 	}
+}
+
+func sameMessage(a, b model.Message) bool {
+	return a.Role == b.Role && a.Text == b.Text && a.CallID == b.CallID && a.Failed == b.Failed &&
+		slices.Equal(a.Images, b.Images) && slices.Equal(a.Calls, b.Calls) && bytes.Equal(a.Opaque, b.Opaque)
 }
 
 func holds(a *ask, text string) bool {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -43,7 +44,7 @@ func SimulateFeatures(t *testing.T, seed uint64, more Repertoire, check func(*Sc
 
 // move is one thing that is done to a world. The fields that are set say what.
 type move struct {
-	text     string
+	text     func() string
 	stop     bool
 	restart  bool
 	answered *ask
@@ -51,6 +52,20 @@ type move struct {
 	refused  bool
 	approved *record.Call
 	redacted record.EventID
+
+	lostMessage bool
+	lostAnswer  *ask
+}
+
+// lazily puts off the formatting of a move's text, since only a seed that fails needs it.
+func lazily(format string, args ...any) func() string {
+	return func() string { return fmt.Sprintf(format, args...) }
+}
+
+// played is a move and what followed from it.
+type played struct {
+	text func() string
+	news news
 }
 
 type simulation struct {
@@ -60,14 +75,14 @@ type simulation struct {
 	random *rand.Rand
 	audit  *audit
 	names  int
-	log    []string
+	log    []played
 }
 
 func simulate(t *testing.T, w world, seed uint64, more Repertoire) {
 	s := &simulation{t: t, more: more, world: w, random: rand.New(rand.NewPCG(seed, 0)), audit: newAudit()}
 	defer func() {
 		if broken := recover(); broken != nil {
-			t.Fatalf("seed %d: %v\n%s", seed, broken, strings.Join(s.log, "\n"))
+			t.Fatalf("seed %d: %v\n%s", seed, broken, s.trace())
 		}
 	}()
 	s.changePolicy()
@@ -80,31 +95,43 @@ func simulate(t *testing.T, w world, seed uint64, more Repertoire) {
 	s.audit.checkAllDone(w.view())
 }
 
+func (s *simulation) trace() string {
+	var lines []string
+	for _, p := range s.log {
+		lines = append(append(lines, "> "+p.text()), describe(p.news, nil)...)
+	}
+	return strings.Join(lines, "\n")
+}
+
 // play makes a move and audits what follows.
 func (s *simulation) play(m move, do func()) {
 	before := s.world.view()
+	s.log = append(s.log, played{text: m.text})
 	do()
 	n := s.world.onStage().takeNews()
-	s.log = append(append(s.log, "> "+m.text), describe(n, nil)...)
+	s.log[len(s.log)-1].news = n
 	asks, _ := s.world.onStage().waiting()
 	s.audit.check(observation{move: m, news: n, before: before, after: s.world.view(), now: s.world.now(), pending: asks})
 }
 
 func (s *simulation) name(prefix string) string {
 	s.names++
-	return fmt.Sprintf("%s%d.", prefix, s.names)
+	return prefix + strconv.Itoa(s.names) + "."
 }
 
 func pick[T any](s *simulation, options ...T) T { return options[s.random.IntN(len(options))] }
 
 func (s *simulation) randomMove() {
 	asks, jobs := s.world.onStage().waiting()
+	r, onSQLite := s.world.(*rig)
 	switch n := s.random.IntN(100); {
+	case onSQLite && s.random.IntN(12) == 0:
+		s.failCommit(r)
 	case len(s.more.Calls) > 0 && len(asks) > 0 && s.random.IntN(4) == 0:
 		a := pick(s, asks...)
 		s.reply(a, model.Reply{Text: replyText(a), Calls: []record.ToolCall{pick(s, s.more.Calls...)}}, nil)
 	case len(s.more.Commands) > 0 && s.random.IntN(15) == 0:
-		s.command(pick(s, s.more.Commands...))
+		s.command(r, pick(s, s.more.Commands...))
 	case n < 36 && len(asks) > 0:
 		s.randomReply(pick(s, asks...))
 	case n < 48 && len(jobs) > 0:
@@ -124,10 +151,10 @@ func (s *simulation) randomMove() {
 	case n < 93:
 		s.pass(pick(s, 100*time.Millisecond, Patience, time.Second, 70*time.Second))
 	case n < 96:
-		s.play(move{text: "restart", restart: true}, s.world.restart)
+		s.play(move{text: lazily("restart"), restart: true}, s.world.restart)
 	case n < 99:
 		sender := pick(s, ann, bob)
-		s.play(move{text: string(sender) + ": !stop", stop: true}, func() { s.world.stop(sender) })
+		s.play(move{text: lazily("%s: !stop", sender), stop: true}, func() { s.world.stop(sender) })
 	default:
 		s.changePolicy()
 	}
@@ -138,24 +165,29 @@ func (s *simulation) redactOne() {
 	chat := slices.DeleteFunc(slices.Clone(s.world.view().Inputs), func(in record.Input) bool { return in.Kind != record.Chat })
 	if len(chat) > 0 {
 		in := pick(s, chat...)
-		s.play(move{text: "redact " + in.Text, stop: true, redacted: in.Event}, func() { s.world.redact(in) })
+		s.play(move{text: lazily("redact %s", in.Text), stop: true, redacted: in.Event}, func() { s.world.redact(in) })
 	}
 }
 
 func (s *simulation) changePolicy() {
 	policy := core.Policy{Mode: pick(s, record.Modes...), Patience: Patience, PatienceOff: s.random.IntN(5) == 0}
 	s.audit.policy = policy
-	s.play(move{text: fmt.Sprintf("%+v", policy)}, func() { s.world.setPolicy(policy) })
+	s.play(move{text: lazily("%+v", policy)}, func() { s.world.setPolicy(policy) })
 }
 
-func (s *simulation) submit(kind record.Kind, traits record.Traits, sender record.UserID) {
+func (s *simulation) newInput(kind record.Kind, traits record.Traits, sender record.UserID) (record.Origin, string) {
 	text := s.name("input")
 	origin := record.Origin{Kind: kind, Traits: traits, Sender: sender}
 	origin.Address = record.Address{Room: homeRoom, Thread: pick[record.EventID](s, "", "", "t")}
 	if traits.Has(record.Foreground) {
 		origin.Event = record.EventID(text)
 	}
-	s.play(move{text: fmt.Sprintf("%s %s %s: %s", kind, sender, origin.Address.Thread, text)}, func() { s.world.submit(origin, text) })
+	return origin, text
+}
+
+func (s *simulation) submit(kind record.Kind, traits record.Traits, sender record.UserID) {
+	origin, text := s.newInput(kind, traits, sender)
+	s.play(move{text: lazily("%s %s %s: %s", kind, sender, origin.Address.Thread, text)}, func() { s.world.submit(origin, text) })
 }
 
 // pass lets time go by, with a look at each moment at which patience can run out.
@@ -167,7 +199,7 @@ func (s *simulation) pass(d time.Duration) {
 			part = d - passed
 		}
 		passed += part
-		s.play(move{text: "wait " + part.String()}, func() { s.world.pass(part) })
+		s.play(move{text: lazily("wait %s", part)}, func() { s.world.pass(part) })
 	}
 }
 
@@ -197,32 +229,40 @@ var (
 	errRefused = &model.Error{Cause: model.Rejected, Summary: "the model refused the request"}
 )
 
-func replyText(a *ask) string { return fmt.Sprintf("reply%d.", a.number) }
+func replyText(a *ask) string { return "reply" + strconv.Itoa(a.number) + "." }
+
+// replyNumber returns the model call whose replyText this is.
+func replyNumber(text string) (int, bool) {
+	rest, isReply := strings.CutPrefix(text, "reply")
+	digits, _, _ := strings.Cut(rest, ".")
+	number, err := strconv.Atoi(digits)
+	return number, isReply && err == nil
+}
 
 func (s *simulation) reply(a *ask, reply model.Reply, failure *model.Error) {
 	var err error
 	if failure != nil {
 		err = failure
 	}
-	m := move{text: fmt.Sprintf("reply %v %v %v", reply.Text, reply.Calls, err), answered: a, reply: reply, refused: failure == errRefused}
+	m := move{text: lazily("reply %v %v %v", reply.Text, reply.Calls, err), answered: a, reply: reply, refused: failure == errRefused}
 	s.play(m, func() { s.world.reply(a, reply, err) })
 }
 
 func (s *simulation) finish(j *job) {
-	s.play(move{text: "finish " + j.name}, func() { s.world.finish(j.name) })
+	s.play(move{text: lazily("finish %s", j.name)}, func() { s.world.finish(j.name) })
 }
 
 func (s *simulation) approve(call record.Call, granted bool) {
-	m := move{text: fmt.Sprintf("approve %s: %v", call.Tool.Arguments, granted)}
+	m := move{text: lazily("approve %s: %v", call.Tool.Arguments, granted)}
 	if granted {
 		m.approved = &call
 	}
 	s.play(m, func() { s.world.approve(call.ID, granted) })
 }
 
-func (s *simulation) command(text string) {
+func (s *simulation) command(r *rig, text string) {
 	text = strings.ReplaceAll(text, "N", fmt.Sprint(1+s.random.IntN(6)))
-	s.play(move{text: "!" + text, stop: true}, func() { s.world.(*rig).command(ann, text) })
+	s.play(move{text: lazily("!%s", text), stop: true}, func() { r.command(ann, text) })
 }
 
 func (s *simulation) finishAll() {

@@ -26,7 +26,7 @@ var (
 // Build turns any entries into messages that are valid as Request describes, for the named model.
 // What it makes of the entries up to a reply does not depend on later ones, so a provider's cache stays valid.
 func Build(entries []record.Entry, model string) []Message {
-	b := builder{model: model, usedIDs: map[string]bool{}}
+	b := builder{model: model, messages: make([]Message, 0, len(entries)+1), usedIDs: map[string]bool{}}
 	for i, e := range entries {
 		switch e.Role {
 		case record.RoleUser:
