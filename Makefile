@@ -11,6 +11,7 @@ MCP_SERVERS := $(CACHE)/mcp-servers-$(MCP_SERVERS_VERSION)/node_modules/.bin
 VERSION ?= $(if $(wildcard .git),$(shell git describe --tags --always --dirty 2>/dev/null))
 PREFIX ?= /usr/local
 PACKAGES ?= ./...
+FUZZTIME ?= 30s
 
 # goolm picks mautrix's own encryption code over libolm.
 GO_FLAGS := -tags goolm -trimpath
@@ -62,6 +63,19 @@ measure: build lab
 # RACE=1 adds the race detector. HOMESERVER_URL names a running server to use in place of a new one.
 test: lab
 	bin/lab with-homeserver go test $(GO_FLAGS) -count=1 -timeout 15m $(if $(RACE),-race) $(PACKAGES)
+
+.PHONY: breaks fuzz
+
+# Breaks each promise on purpose, and fails unless a check catches it.
+breaks: lab
+	bin/lab with-homeserver bin/lab breaks
+
+# Runs each fuzz test for FUZZTIME. Go takes one at a time.
+fuzz: lab
+	bin/lab with-homeserver sh -ec 'for dir in $$(go list -tags goolm -f {{.Dir}} $(PACKAGES)); do \
+		for name in $$(grep -sho "^func Fuzz[A-Za-z]*" "$$dir"/*_test.go | cut -c6-); do \
+			echo $$name; go test $(GO_FLAGS) -run "^$$" -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x "$$dir"; \
+		done; done'
 
 # The tests against a real Gitea and GitHub's API description. Getting those takes micromamba and npm.
 test-forge: lab $(GITEA) $(GITHUB_DESCRIPTION)

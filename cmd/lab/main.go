@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"steward/bot/bottest"
+	"steward/cmd/lab/internal/breaks"
 	"steward/cmd/lab/internal/measure"
 	"steward/cmd/lab/internal/soak"
 )
@@ -20,6 +21,7 @@ const usage = `usage:
   lab eval STEWARD [-tuning]         count how often a real model answers a steered question
   lab soak FLAGS                     put Steward through faults, and audit the rooms; make soak runs it
   lab measure STEWARD [CASE...]      time that binary's features, and print a table
+  lab breaks                         break each promise on purpose, and show what catches it
   lab with-homeserver COMMAND...     run a command beside a homeserver, whose address is in HOMESERVER_URL`
 
 func main() {
@@ -49,6 +51,8 @@ func run(ctx context.Context, args []string) error {
 		return soak.Run(ctx, args[1:], os.Stdout)
 	case len(args) > 1 && args[0] == "measure":
 		return measure.Run(ctx, args[1], args[2:], os.Stdout)
+	case len(args) == 1 && args[0] == "breaks":
+		return breaks.Run(ctx, os.Stdout)
 	case len(args) > 1 && args[0] == "with-homeserver":
 		return withHomeserver(ctx, args[1], args[2:])
 	default:

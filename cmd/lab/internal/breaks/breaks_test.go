@@ -1,0 +1,37 @@
+package breaks
+
+import (
+	"go/format"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const module = "../../../.."
+
+func TestEachFaultStillApplies(t *testing.T) {
+	for _, f := range faults {
+		source, err := f.apply(module)
+		if assert.NoError(t, err, f.what) {
+			_, err = format.Source([]byte(source))
+			assert.NoError(t, err, f.what)
+		}
+	}
+}
+
+func TestASimulationCatchesAFaultInEachPromise(t *testing.T) {
+	page, err := os.ReadFile(module + "/docs/architecture.md")
+	require.NoError(t, err)
+	_, section, _ := strings.Cut(string(page), "\n## Promises\n")
+	section, _, _ = strings.Cut(section, "\n## ")
+	promises := regexp.MustCompile(`(?m)^\d+\. \*\*.*?\*\*`).FindAllString(section, -1)
+	require.NotEmpty(t, promises)
+	for i, promise := range promises {
+		assert.True(t, slices.ContainsFunc(faults, func(f fault) bool { return f.promise == i+1 && f.check.seeds > 0 }), promise)
+	}
+}

@@ -1,0 +1,71 @@
+package breaks
+
+// The checks that must notice.
+var (
+	coreSimulation    = check{pkg: "./harness/core", test: "TestSimulation", seeds: 2000}
+	harnessSimulation = check{pkg: "./harness", test: "TestSimulation", seeds: 40}
+	rightsScenario    = check{pkg: "./harness", test: "TestScenarios/rights"}
+	failedCommit      = check{pkg: "./bot", test: "TestAMessageWhoseCommitFailedIsFetchedAgain"}
+	lostReply         = check{pkg: "./bot", test: "TestALostReplyMakesNoSecondCopy"}
+)
+
+// faults has at least one way to break each promise of docs/architecture.md.
+var faults = []fault{
+	{
+		1, "a decision is acted on though its commit failed", harnessSimulation, "harness/harness.go",
+		"return tx.finish()\n\t})\n", "return tx.finish()\n\t})\nif err != nil { for _, act := range tx.effects { act() } }\n",
+	},
+	{
+		1, "the sync token is saved ahead of its batch", failedCommit, "bot/intake.go",
+		"in := &intake{", "_ = s.harness.Update(func(tx *harness.Tx) error { return tx.SetSince(b.NextBatch) })\nin := &intake{",
+	},
+	{
+		2, "queued background work goes ahead of people", coreSimulation, "harness/core/rank.go",
+		"if in := d.nextForeground();", "if !d.askingAgain { if t := d.nextBackground(true); t != nil { return t } }\nif in := d.nextForeground();",
+	},
+	{
+		2, "the newest message goes first", coreSimulation, "harness/core/rank.go",
+		"midTurn :=", "for _, in := range d.inputs[max(len(d.inputs)-1, 0):] { if queued(in) && steerable(in.Origin) { return in } }\nmidTurn :=",
+	},
+	{
+		3, "a tool is killed for a waiting person", coreSimulation, "harness/core/patience.go",
+		"c.State = record.Detached", "c.State, d.out.Kill = record.Detached, append(d.out.Kill, c.ID)",
+	},
+	{
+		3, "a follow-up cancels its question in every mode", coreSimulation, "harness/core/cancel.go",
+		"d.Mode == record.ModeInterrupt", "true",
+	},
+	{4, "a slow tool is never detached", coreSimulation, "harness/core/patience.go", "d.patienceSpent(c.StartedAt)", "false"},
+	{4, "a slow background call is never asked again", coreSimulation, "harness/core/patience.go", "d.patienceSpent(d.conv.AskedAt)", "false"},
+	{5, "messages at two addresses are one question", coreSimulation, "harness/core/find.go", "a.Address == b.Address", "true"},
+	{5, "a failed question gets no word", coreSimulation, "harness/core/turn.go", "d.post(t.Origin, FailureText(t.Origin, reason))", ""},
+	{6, "a run is set aside for chat", coreSimulation, "harness/core/patience.go", "standalone(t.Origin) ||", ""},
+	{6, "a run begins inside another turn", coreSimulation, "harness/core/rank.go", "!midTurn ||", "midTurn || !midTurn ||"},
+	{7, "starving work gets no step", coreSimulation, "harness/core/rank.go", "d.starving() &&", "false &&"},
+	{7, "chat has a starving call asked again", coreSimulation, "harness/core/patience.go", "!d.conv.Protected", "true"},
+	{
+		8, "a call that a crash cut short is run again", coreSimulation, "harness/core/calls.go",
+		"d.settle(c, unknownResult, true)", "d.out.Start = new(*c)\nif true { return }",
+	},
+	{
+		9, "output is committed after its step", harnessSimulation, "harness/tx.go",
+		"tx.postAll(view.Conversation, d)",
+		"func() error { tx.After(func() { go tx.h.Update(func(tx *Tx) error { return tx.postAll(view.Conversation, d) }) }); return nil }()",
+	},
+	{
+		9, "an answer is posted twice", coreSimulation, "harness/core/reply.go",
+		"d.post(t.Origin, answer)", "d.post(t.Origin, answer)\nd.post(t.Origin, answer)",
+	},
+	{9, "a send whose reply was lost is repeated without a look", lostReply, "bot/deliver.go", "earlier == mark", "false"},
+	{
+		10, "a steer's tools have the authority of the turn that it entered", coreSimulation, "harness/core/calls.go",
+		"Turn: t.ID, Origin: t.Origin,", "Turn: t.ID, Origin: d.turns[0].Origin,",
+	},
+	{10, "the guard asks for no approval", harnessSimulation, "harness/guard/guard.go", "&& f.Unapproved", "&& false"},
+	{
+		10, "a task keeps the rights that its asker has lost", rightsScenario, "harness/guard/guard.go",
+		"min(task.Place.Rights, asker)", "task.Place.Rights",
+	},
+	{11, "a heartbeat that held a steer is left out", coreSimulation, "harness/core/turn.go", "&& !t.Shared", ""},
+	{11, "a call's id is used twice", coreSimulation, "harness/model/build.go", "|| b.usedIDs[call.ID]", ""},
+}
