@@ -149,12 +149,22 @@ func (v *Visit) Room(ctx context.Context, name string) (joined bool, err error) 
 	if err != nil || rooms != nil && slices.Contains(rooms.JoinedRooms, room) {
 		return err == nil, v.explain(err)
 	}
-	var summary mautrix.RespRoomSummary
-	err = v.s.get(ctx, mautrix.ClientURLPath{"v1", "room_summary", name}, nil, &summary)
-	if err == nil && (summary.Membership == event.MembershipInvite || summary.JoinRule == event.JoinRulePublic) {
-		return false, nil
+	if !v.mayJoin(ctx, name, room) {
+		return false, v.shutOut(name)
 	}
-	return false, v.shutOut(name)
+	return false, nil
+}
+
+// mayJoin reports whether the bot is invited or the room is public. A server from before Matrix 1.15 has no summaries,
+// and shows a room's hierarchy to much the same people.
+func (v *Visit) mayJoin(ctx context.Context, name string, room id.RoomID) bool {
+	var summary mautrix.RespRoomSummary
+	err := v.s.get(ctx, mautrix.ClientURLPath{"v1", "room_summary", name}, nil, &summary)
+	if errors.Is(err, mautrix.MUnrecognized) {
+		_, err = v.s.client.Hierarchy(ctx, room, &mautrix.ReqHierarchy{Limit: 1})
+		return err == nil
+	}
+	return err == nil && (summary.Membership == event.MembershipInvite || summary.JoinRule == event.JoinRulePublic)
 }
 
 func (v *Visit) shutOut(room string) error {

@@ -87,6 +87,23 @@ func TestDoctorTellsOfAnUnsignedDevice(t *testing.T) {
 	}
 }
 
+func TestDoctorSeesAnInvitationOnAServerWithoutRoomSummaries(t *testing.T) {
+	s := newStrictSite(t, "")
+	proxy := bottest.NewProxy(t)
+	proxy.Intercept(func(r bottest.Request) bottest.Fault {
+		if strings.Contains(r.Path, "/room_summary/") {
+			return bottest.Refuse(http.StatusNotFound, `{"errcode":"M_UNRECOGNIZED"}`)
+		}
+		return nil
+	})
+	s.edit(`homeserver: .*`, "homeserver: "+proxy.URL)
+	report, _ := s.outcome(s.command("doctor"), 0)
+	require.Contains(t, report, "ok    home room: the bot can join")
+	s.edit(`home_room: .*`, fmt.Sprintf("home_room: %q", s.ann.CreateRoom(bottest.Plain)))
+	report, _ = s.outcome(s.command("doctor"), 1)
+	require.Contains(t, report, "FAIL  home room: the bot has no way into")
+}
+
 func TestDoctorReportsEveryFault(t *testing.T) {
 	s := newStrictSite(t, `mcp: {gone: {command: [sh, -c, "exit 3"]}}
 night: {evaluator: "echo $0 a-secret-value; exit 4"}
