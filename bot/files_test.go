@@ -80,9 +80,11 @@ func (r *rig) inbox() map[string]string {
 	return files
 }
 
-func picture(t testing.TB) string {
+func picture(t testing.TB) string { return pictureOf(t, 8) }
+
+func pictureOf(t testing.TB, pixels int) string {
 	var data bytes.Buffer
-	require.NoError(t, png.Encode(&data, image.NewGray(image.Rect(0, 0, 8, 8))))
+	require.NoError(t, png.Encode(&data, image.NewGray(image.Rect(0, 0, pixels, pixels))))
 	return data.String()
 }
 
@@ -130,7 +132,7 @@ func TestImagesGoToTheModel(t *testing.T) {
 		r.answer(room, "A1")
 		assert.Equal(r, []record.Image{{Type: "image/png", Data: []byte(small)}}, <-seen)
 
-		r.share(r.ann, room, event.MsgImage, "big.png", picture(r)+strings.Repeat("\x00", record.MaxImageBytes), caption("Q2"),
+		r.share(r.ann, room, event.MsgImage, "big.png", pictureOf(r, 1700)+strings.Repeat("\x00", record.MaxImageBytes), caption("Q2"),
 			func(c *event.MessageEventContent) {
 				c.Info.ThumbnailURL, c.Info.ThumbnailFile = r.host(r.ann, room, picture(r))
 			})

@@ -113,6 +113,7 @@ func TestAnExistingIdentityIsJoinedAndNeverReplaced(t *testing.T) {
 	r := newRig(t)
 	r.start()
 	master, key, room := r.awaitSigned(), r.recoveryKey(), r.room(bottest.Encrypted)
+	published := len(r.proxy.Requests(isPublishing)) // twice, if the server asks for the password
 
 	r.dir = t.TempDir()
 	r.start()
@@ -130,7 +131,7 @@ func TestAnExistingIdentityIsJoinedAndNeverReplaced(t *testing.T) {
 	r.options.RecoveryKey = key
 	r.start()
 	assert.Equal(t, master, r.awaitSigned())
-	assert.Len(t, r.proxy.Requests(isPublishing), 1)
+	assert.Len(t, r.proxy.Requests(isPublishing), published)
 }
 
 func TestAnIdentityWithoutSecretStorageIsLeftAlone(t *testing.T) {

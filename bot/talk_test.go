@@ -47,11 +47,10 @@ func (r *rig) redactAs(person *bottest.Person, room id.RoomID, message id.EventI
 
 // caughtUp returns once the bot has stored all that was said, with what it replies to a command.
 func (r *rig) caughtUp(room id.RoomID, command string) string {
-	before := len(r.ann.Read(room).Messages)
-	r.ann.Say(room, command)
+	typed := r.ann.Say(room, command)
 	view := r.ann.Await(room, func(v bottest.View) bool {
-		last := v.Messages[len(v.Messages)-1]
-		return len(v.Messages) > before+1 && last.Sender == r.account.ID && last.Type == event.MsgNotice
+		later := v.After(typed)
+		return len(later) > 0 && later[len(later)-1].Sender == r.account.ID && later[len(later)-1].Type == event.MsgNotice
 	})
 	return view.Messages[len(view.Messages)-1].Body
 }

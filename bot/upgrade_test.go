@@ -45,7 +45,7 @@ func TestOutputFollowsAnUpgrade(t *testing.T) {
 		r.answer(old, "A2")
 		key := r.known(old).Key
 
-		room := r.ann.Upgrade(old, "12")
+		room := r.ann.Upgrade(old, r.ann.NewestRoomVersion())
 		r.awaitLog("Cannot follow a room's upgrade")
 		reply := message("A3")
 		reply.ReplyTo, reply.Address.Thread = record.EventID(root), record.EventID(root)
@@ -78,7 +78,7 @@ func TestUpgradesWhileDownAreFollowedWithoutAnInvitation(t *testing.T) {
 	r.ask(old, "1")
 	key := r.known(old).Key
 	r.stop()
-	room := r.ann.Upgrade(r.ann.Upgrade(old, "11"), "12")
+	room := r.ann.Upgrade(r.ann.Upgrade(old, "11"), r.ann.NewestRoomVersion())
 	r.ann.Say(room, "Q2")
 	r.start()
 	r.answer(room, "A2")
@@ -140,7 +140,7 @@ func TestAStrangersUpgradeWaitsForAnInvitation(t *testing.T) {
 	made, err := eve.API.CreateRoom(bottest.Context(t), &mautrix.ReqCreateRoom{Preset: "public_chat"})
 	require.NoError(t, err)
 	invite := func(room id.RoomID) {
-		r.setState(eve, room, event.StatePowerLevels, map[string]int{"invite": 0})
+		r.setState(eve, room, event.StatePowerLevels, map[string]int{"invite": 0, "state_default": 0})
 		r.ann.Join(room)
 		r.ann.Invite(room, r.account.ID)
 		r.ann.AwaitJoin(room, r.account.ID)
@@ -148,7 +148,7 @@ func TestAStrangersUpgradeWaitsForAnInvitation(t *testing.T) {
 	invite(made.RoomID)
 	r.ask(made.RoomID, "1")
 	key := r.known(made.RoomID).Key
-	room := eve.Upgrade(made.RoomID, "12")
+	room := eve.Upgrade(made.RoomID, eve.NewestRoomVersion())
 	r.awaitLog("upgraded by someone who is in neither")
 	assert.Empty(t, r.proxy.Requests(func(req bottest.Request) bool { return req.Method == http.MethodPost && pathHas(string(room))(req) }))
 	invite(room)
