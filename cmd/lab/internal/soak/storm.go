@@ -120,8 +120,8 @@ func (w *world) restartHomeserver(ctx context.Context) error {
 	return w.homeserver.Restart(ctx)
 }
 
-// fillDisk keeps the disk full until Steward has said that it cannot write, and for a while longer. If it is to be killed,
-// it must then start on what that left. Otherwise it must go on by itself.
+// fillDisk keeps the disk full until Steward has said that it cannot write, and for a while longer. Steward must
+// go on by itself, unless it is to be killed. Then it is also started on the full disk, where it may give up, but must do no harm.
 func (w *world) fillDisk(ctx context.Context, kill bool) error {
 	if err := w.eventually(ctx, func() findings { return w.health("healthy") }); err != nil {
 		return err
@@ -142,7 +142,12 @@ func (w *world) fillDisk(ctx context.Context, kill bool) error {
 	if err := w.alive(); err != nil {
 		return err
 	}
-	w.tally.counter("disk: full, and Steward was killed").raise()
+	w.tally.counter("disk: full, and Steward was killed and started on it").raise()
+	w.kill()
+	if err := errors.Join(w.disk.fill(), w.start()); err != nil {
+		return err
+	}
+	pause(ctx, time.Second)
 	w.kill()
 	return errors.Join(w.disk.free(), w.start())
 }
