@@ -5,6 +5,7 @@ package bot_test
 import (
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -118,6 +119,34 @@ func TestNoKeyIsLostWhenACommitFails(t *testing.T) {
 			require.NoError(t, err)
 			r.start()
 			r.answer(room, "A1")
+		})
+	}
+}
+
+// A trigger stands in for a disk that fills up while a room's key is being shared.
+func TestEveryMessageCanBeReadAfterAChannelCouldNotBeStored(t *testing.T) {
+	t.Parallel()
+	for _, write := range []string{"INSERT", "UPDATE"} {
+		t.Run(write, func(t *testing.T) {
+			r := newRig(t)
+			r.start()
+			room := r.room(bottest.Encrypted)
+			_, err := r.ann.API.SendStateEvent(bottest.Context(t), room, event.StateEncryption, "",
+				&event.EncryptionEventContent{Algorithm: id.AlgorithmMegolmV1, RotationPeriodMessages: 1})
+			require.NoError(t, err)
+			r.start()
+			_, err = r.store.DB().Exec(`CREATE TRIGGER fill BEFORE ` + write + ` ON crypto_olm_session BEGIN SELECT raise(ABORT, 'disk is full'); END`)
+			require.NoError(t, err)
+			r.post(room, message("A1"))
+			r.until("the failure", func() bool { return strings.Contains(r.logged(), "disk is full") })
+			_, err = r.store.DB().Exec(`DROP TRIGGER fill`)
+			require.NoError(t, err)
+			r.start()
+			r.post(room, message("A2"))
+			view := r.ann.Await(room, func(v bottest.View) bool {
+				return len(slices.DeleteFunc(slices.Clone(v.Wire), func(e *event.Event) bool { return e.Type != event.EventEncrypted })) == 2
+			})
+			assert.Len(t, view.From(r.account.ID), 2)
 		})
 	}
 }

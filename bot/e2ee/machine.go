@@ -56,7 +56,7 @@ func Open(ctx context.Context, client *mautrix.Client, s *store.Store, log zerol
 	}
 	log = log.Level(max(log.GetLevel(), zerolog.ErrorLevel)) // Below this, the library logs every request.
 	m := &machine{
-		olm: crypto.NewOlmMachine(client, &log, keys, roomState{s}), db: keys.DB, store: s,
+		olm: crypto.NewOlmMachine(client, &log, strictChannels{keys}, roomState{s}), db: keys.DB, store: s,
 		chores: make(chan func(context.Context), maxChores), rooms: exsync.NewKeyedMutex[record.RoomKey](),
 	}
 	m.olm.SetBackgroundCtx(ctx)
@@ -111,7 +111,7 @@ func (m *machine) Run(ctx context.Context) {
 func (m *machine) exchange(ctx context.Context) (_ context.Context, done func()) {
 	m.channels.RLock()
 	ctx, cancel := context.WithTimeout(ctx, exchangeTimeout)
-	return ctx, func() {
+	return abortable(ctx), func() {
 		cancel()
 		m.channels.RUnlock()
 	}
