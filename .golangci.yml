@@ -96,14 +96,15 @@ linters:
             - {pkg: steward/, desc: store imports nothing above it}
         leaves:
           list-mode: lax
-          files: ["${config-path}/store/record/**", "${config-path}/harness/secret/**", "!$test"]
+          files: ["${config-path}/store/record/**", "${config-path}/harness/secret/**", "${config-path}/harness/snip/**", "!$test"]
           deny:
             - {pkg: steward/, desc: "anything may import this package, so it imports nothing of ours"}
         pure:
           list-mode: strict
-          files: ["${config-path}/harness/core/**", "${config-path}/harness/guard/**", "!$test"]
+          files: ["${config-path}/harness/core/**", "${config-path}/harness/guard/**", "${config-path}/harness/snip/**", "!$test"]
           allow:
             - steward/store/record$
+            - steward/harness/snip$
             - bytes$
             - cmp$
             - encoding/json$

@@ -49,7 +49,7 @@ func (s *session) readFile(ctx context.Context, request harness.Message, message
 	if err == nil {
 		err = r.read(ctx)
 	}
-	if err = s.explain(ctx, err, "something went wrong in Steward, and its log says what"); err != nil {
+	if err = s.explain(ctx, err, harness.OwnFault); err != nil {
 		r.reading = reading{refusal: fmt.Sprintf("I cannot read this file: %s.", err)}
 		r.note("cannot be read: %s", err)
 	}

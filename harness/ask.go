@@ -95,5 +95,5 @@ func Reason(err error) string {
 	if errors.Is(err, errRightLost) {
 		return err.Error()
 	}
-	return "something went wrong in Steward, and its log says what"
+	return OwnFault
 }

@@ -9,6 +9,7 @@ import (
 	"steward/harness/agent"
 	"steward/harness/core"
 	"steward/harness/secret"
+	"steward/harness/snip"
 	"steward/store/record"
 )
 
@@ -33,7 +34,7 @@ func (o *Options) CheckModel(name string) error {
 	if name == "" || slices.Contains(o.Models, name) {
 		return nil
 	}
-	return fmt.Errorf("there is no model named %q; the models are %s", core.Excerpt(name), strings.Join(o.Models, ", "))
+	return fmt.Errorf("there is no model named %q; the models are %s", snip.Excerpt(name), strings.Join(o.Models, ", "))
 }
 
 // Rights returns a person's rights.

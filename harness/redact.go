@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"steward/harness/core"
+	"steward/harness/snip"
 	"steward/store"
 	"steward/store/record"
 )
@@ -82,7 +83,7 @@ func (tx *Tx) eraseRecollections(room record.RoomKey, sender record.UserID, vers
 // overlaps reports whether a result holds all of a short text, or a stretch of a longer one.
 func overlaps(result, text string) bool {
 	const stretch = 24 // bytes
-	text = strings.Join(strings.Fields(text), " ")
+	text = snip.Line(text)
 	for start := 0; start == 0 || start+stretch <= len(text); start += stretch / 2 {
 		if strings.Contains(result, text[start:min(start+stretch, len(text))]) {
 			return true
@@ -100,7 +101,7 @@ func (tx *Tx) eraseExcerpts(task record.Task) (traces []store.Trace, err error) 
 			return nil, err
 		}
 		if prompt != "" {
-			forms = append(forms, [2]string{prompt, record.Erased}, [2]string{strconv.Quote(core.Excerpt(prompt)), strconv.Quote(record.Erased)})
+			forms = append(forms, [2]string{prompt, record.Erased}, [2]string{strconv.Quote(snip.Excerpt(prompt)), strconv.Quote(record.Erased)})
 		}
 	}
 	for _, form := range forms {

@@ -5,6 +5,7 @@ import (
 
 	"steward/harness/agent"
 	"steward/harness/core"
+	"steward/harness/snip"
 	"steward/store"
 	"steward/store/record"
 )
@@ -63,7 +64,7 @@ func (tx *Tx) Restate(c record.Conversation) (lines []string, err error) {
 	}
 	for _, call := range view.Calls {
 		if call.State == record.Detached || call.State == record.Held {
-			lines = append(lines, fmt.Sprintf("Job %d: %s %s", call.ID, call.Tool.Name, core.Excerpt(call.Tool.Arguments)))
+			lines = append(lines, fmt.Sprintf("Job %d: %s %s", call.ID, call.Tool.Name, snip.Excerpt(call.Tool.Arguments)))
 		}
 	}
 	lines = firstLines(lines)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"steward/harness/core"
+	"steward/harness/snip"
 	"steward/harness/tool"
 	"steward/store"
 	"steward/store/record"
@@ -48,7 +49,7 @@ func (tx *Tx) Edit(m Message) error {
 	if newest, err := tx.EditSaid(m.Address.Room, m.Event, m.Sender, text, cmp.Or(m.At, tx.Now)); err != nil || !newest {
 		return err
 	}
-	return tx.EditQueued(m.Address.Room, m.Event, text, core.Excerpt(text))
+	return tx.EditQueued(m.Address.Room, m.Event, text, snip.Excerpt(text))
 }
 
 // enclose stores a request's enclosures until it is taken up.
@@ -170,7 +171,7 @@ func (b *briefing) setScene(question record.Said) error {
 	case said.Text == "":
 		b.add(record.Entry{Text: "[The next message replies to one that you cannot see.]"})
 	case known.InContext:
-		said.Text = core.Excerpt(said.Text)
+		said.Text = snip.Excerpt(said.Text)
 		fallthrough
 	default:
 		b.quote(said, reply)
@@ -253,10 +254,7 @@ func (tx *Tx) quotation(said record.Said, reader record.Rights, why string) stri
 		speaker += fmt.Sprintf(" (called '%.40s')", said.Name)
 	}
 	source := fmt.Sprintf("%s, %s%s", speaker, said.At.In(tx.Now.Location()).Format(time.DateOnly+" 15:04"), why)
-	text := fmt.Sprintf("%.*s", maxQuoteLength, said.Text)
-	if len(text) < len(said.Text) {
-		text += "…"
-	}
+	text := snip.Shorten(said.Text, maxQuoteLength)
 	if tx.trust(said) < reader {
 		return tool.Untrusted(source, text)
 	}

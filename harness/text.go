@@ -7,8 +7,11 @@ import (
 	"time"
 	"unicode"
 
-	"steward/harness/core"
+	"steward/harness/snip"
 )
+
+// OwnFault is what people are told of an error whose text is for the log alone.
+const OwnFault = "something went wrong in Steward, and its log says what"
 
 // MaxListed bounds the lines of a command's list.
 const MaxListed = 20
@@ -51,8 +54,17 @@ func ListAll[T any](items []T, line func(T) string) string {
 }
 
 // Quote shows the start of someone's text in Markdown, as text.
-func Quote(text string) string {
-	return "`" + strings.ReplaceAll(core.Excerpt(text), "`", "'") + "`"
+func Quote(text string) string { return Code(snip.Excerpt(text)) }
+
+// Code shows all of one line in Markdown, as text.
+func Code(line string) string { return "`" + strings.ReplaceAll(line, "`", "'") + "`" }
+
+// Count writes a number with its noun, which takes an "s".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
 }
 
 // Verbatim shows all of a text as a block of code. What a client would hide or reorder is shown by its number.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"steward/harness/core"
+	"steward/harness/snip"
 	"steward/store"
 	"steward/store/record"
 )
@@ -34,7 +35,7 @@ func (tx *Tx) Submit(place record.Place, origin record.Origin, text string, file
 	if origin.Task == 0 {
 		task := record.Task{Asker: origin.Sender, Place: place, Address: origin.Address, Event: origin.Event, Title: string(origin.Kind)}
 		if origin.Kind == record.Chat { // only that was said to the whole room
-			task.Title = core.Excerpt(text)
+			task.Title = snip.Excerpt(text)
 		}
 		if origin.Task, err = tx.AddTask(task); err != nil {
 			return err

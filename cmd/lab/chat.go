@@ -9,14 +9,13 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/id"
 
 	"steward/bot/bottest"
-	"steward/harness/core"
+	"steward/harness/snip"
 )
 
 const (
@@ -154,18 +153,8 @@ func (c *chat) show(v bottest.View) {
 		c.shown[m.ID] = m.Body
 		label := "steward"
 		if i := slices.IndexFunc(v.Messages, func(q bottest.Message) bool { return q.ID == m.ReplyTo }); i >= 0 {
-			label += fmt.Sprintf(" (to %q)", core.Excerpt(v.Messages[i].Body))
+			label += fmt.Sprintf(" (to %q)", snip.Excerpt(v.Messages[i].Body))
 		}
-		fmt.Fprintf(c.out, "%s> %s\n", label, printable(m.Body))
+		fmt.Fprintf(c.out, "%s> %s\n", label, snip.ForTerminal(m.Body))
 	}
-}
-
-// printable leaves out the characters with which a model's text could control the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text)
 }

@@ -54,7 +54,3 @@ func TestModelFromEnvironment(t *testing.T) {
 		})
 	}
 }
-
-func TestTextCannotControlTheTerminal(t *testing.T) {
-	assert.Equal(t, "[2Ja\n\té", printable("\x1b[2Ja\r\n\t\u009bé"))
-}

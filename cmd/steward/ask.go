@@ -7,12 +7,12 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"github.com/mattn/go-isatty"
 
 	"steward/cmd/internal/config"
 	"steward/harness/api"
+	"steward/harness/snip"
 	"steward/store"
 )
 
@@ -92,12 +92,4 @@ func (p *printer) advance(text string) string {
 	return more
 }
 
-// printable leaves out what a terminal would take as a command.
-func printable(text string) string {
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, text))
-}
+func printable(text string) string { return strings.TrimSpace(snip.ForTerminal(text)) }

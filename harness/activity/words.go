@@ -47,10 +47,7 @@ func quote(tx *harness.Tx, text string) string { return harness.Quote(tx.Options
 var endings = map[record.Outcome]string{record.Failed: "Failed after", record.Cancelled: "Stopped after"}
 
 func summary(tx *harness.Tx, a store.Activity, outcome record.Outcome) string {
-	calls := "1 tool call"
-	if a.Calls != 1 {
-		calls = fmt.Sprint(a.Calls, " tool calls")
-	}
+	calls := harness.Count(a.Calls, "tool call")
 	names := make([]string, len(a.Tools))
 	for i, name := range a.Tools {
 		if names[i] = "…"; i < maxTools {

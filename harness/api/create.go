@@ -16,7 +16,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"steward/harness"
-	"steward/harness/core"
+	"steward/harness/snip"
 	"steward/store"
 	"steward/store/record"
 )
@@ -72,7 +72,7 @@ func readRequest(w http.ResponseWriter, r *http.Request) (req Request, err error
 	case wrongType:
 		return req, refuse(http.StatusBadRequest, "%q is not a string; %s", mismatch.Field, bodyExample)
 	case err != nil:
-		return req, refuse(http.StatusBadRequest, "%s; %s", core.Excerpt(strings.TrimPrefix(err.Error(), "json: ")), bodyExample)
+		return req, refuse(http.StatusBadRequest, "%s; %s", snip.Excerpt(strings.TrimPrefix(err.Error(), "json: ")), bodyExample)
 	case strings.TrimSpace(req.Prompt) == "":
 		return req, refuse(http.StatusBadRequest, "the prompt is empty; %s", bodyExample)
 	}
@@ -124,13 +124,13 @@ func (s *Server) joinedRoom(ctx context.Context, name string) (_ record.RoomKey,
 		defer cancel()
 		if id, err = s.Resolve(ctx, name); err != nil {
 			zerolog.Ctx(ctx).Warn().Err(err).Msg("Cannot look up a room's alias for the API")
-			return 0, refuse(http.StatusServiceUnavailable, "the homeserver could not look up %q; try again, or give the room's id", core.Excerpt(name))
+			return 0, refuse(http.StatusServiceUnavailable, "the homeserver could not look up %q; try again, or give the room's id", snip.Excerpt(name))
 		}
 	}
 	room, err := s.Harness.Store().RoomByID(id)
 	if errors.Is(err, store.ErrNotFound) || err == nil && room.Membership != store.Joined {
 		return 0, refuse(http.StatusUnprocessableEntity,
-			"Steward is in no room %q; invite it, and give the room's id or a whole alias, such as #ops:example.org", core.Excerpt(name))
+			"Steward is in no room %q; invite it, and give the room's id or a whole alias, such as #ops:example.org", snip.Excerpt(name))
 	}
 	return room.Key, err
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/tmaxmax/go-sse"
 
 	"steward/harness"
-	"steward/harness/core"
 	"steward/harness/secret"
+	"steward/harness/snip"
 	"steward/store"
 )
 
@@ -28,7 +28,7 @@ func (s *Server) find(id string) (store.Run, error) {
 }
 
 func noSuchRun(id string) *refusal {
-	return refuse(http.StatusNotFound, "there is no run %q; use the id that POST /v1/runs returned", core.Excerpt(id))
+	return refuse(http.StatusNotFound, "there is no run %q; use the id that POST /v1/runs returned", snip.Excerpt(id))
 }
 
 func (s *Server) getRun(w http.ResponseWriter, r *http.Request) error {

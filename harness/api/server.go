@@ -18,7 +18,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"steward/harness"
-	"steward/harness/core"
+	"steward/harness/snip"
 	"steward/store/record"
 )
 
@@ -77,7 +77,7 @@ func (s *Server) Handler() http.Handler {
 		}))
 	}
 	mux.Handle("/", s.reporting(func(_ http.ResponseWriter, r *http.Request) error {
-		return refuse(http.StatusNotFound, "there is no path %q; a run starts with POST /v1/runs", core.Excerpt(r.URL.Path))
+		return refuse(http.StatusNotFound, "there is no path %q; a run starts with POST /v1/runs", snip.Excerpt(r.URL.Path))
 	}))
 	return mux
 }
@@ -108,7 +108,7 @@ func (s *Server) reporting(handle handler) http.HandlerFunc {
 			refused = refuse(http.StatusServiceUnavailable, "Steward is stopping; try again once it is back")
 		case !known:
 			zerolog.Ctx(r.Context()).Error().Err(err).Str("route", r.Pattern).Msg("An API request has failed")
-			refused = refuse(http.StatusInternalServerError, "something went wrong in Steward, and its log says what")
+			refused = refuse(http.StatusInternalServerError, harness.OwnFault)
 		}
 		if refused.Status == http.StatusTooManyRequests || refused.Status == http.StatusServiceUnavailable {
 			w.Header().Set("Retry-After", retryAfter)
@@ -129,7 +129,7 @@ func (s *Server) wake(w http.ResponseWriter, r *http.Request) error {
 		if found, err := s.Wake(tx, id); err != nil || found {
 			return err
 		}
-		return refuse(http.StatusNotFound, "there is no open wait %q; !waits lists their numbers", core.Excerpt(r.PathValue("id")))
+		return refuse(http.StatusNotFound, "there is no open wait %q; !waits lists their numbers", snip.Excerpt(r.PathValue("id")))
 	})
 	if err == nil {
 		reply(w, http.StatusAccepted, success{true})

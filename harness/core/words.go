@@ -2,9 +2,9 @@ package core
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
+	"steward/harness/snip"
 	"steward/store/record"
 )
 
@@ -51,18 +51,18 @@ func endingRule(t *record.Turn) string {
 
 func resumingNote(t *record.Turn, prompt string) string {
 	if foreground(t.Origin) {
-		return fmt.Sprintf("[Back to the request of %s, which is still owed its answer: %q]", t.Sender, Excerpt(prompt))
+		return fmt.Sprintf("[Back to the request of %s, which is still owed its answer: %q]", t.Sender, snip.Excerpt(prompt))
 	}
-	return fmt.Sprintf("[Back to the background work (%s): %q. Go on from where it was. %s]", t.Kind, Excerpt(prompt), endingRule(t))
+	return fmt.Sprintf("[Back to the background work (%s): %q. Go on from where it was. %s]", t.Kind, snip.Excerpt(prompt), endingRule(t))
 }
 
 func continuationText(sender record.UserID, prompt string) string {
-	return fmt.Sprintf("Finish what is left of the request of %s: %q", sender, Excerpt(prompt))
+	return fmt.Sprintf("Finish what is left of the request of %s: %q", sender, snip.Excerpt(prompt))
 }
 
 func cancelledNote(t *record.Turn, prompt string) string {
 	if foreground(t.Origin) {
-		return fmt.Sprintf("[%s cancelled the request %q. Do no more for it.]", t.Sender, Excerpt(prompt))
+		return fmt.Sprintf("[%s cancelled the request %q. Do no more for it.]", t.Sender, snip.Excerpt(prompt))
 	}
 	return fmt.Sprintf("[The background work (%s) was stopped. Take it up again only if asked.]", t.Kind)
 }
@@ -112,14 +112,4 @@ func FailureText(o record.Origin, reason string) string {
 
 func stoppedWorkText(kind record.Kind) string {
 	return fmt.Sprintf("Stopped the background work (%s).", kind)
-}
-
-// Excerpt is the start of a text, on one line.
-func Excerpt(text string) string {
-	const length = 80
-	line := strings.Join(strings.Fields(fmt.Sprintf("%.*s", 4*length, text)), " ")
-	if short := fmt.Sprintf("%.*s", length, line); short != line {
-		return short + "…"
-	}
-	return line
 }

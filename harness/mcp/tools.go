@@ -12,6 +12,7 @@ import (
 
 	"steward/harness"
 	"steward/harness/model"
+	"steward/harness/snip"
 	"steward/harness/tool"
 	"steward/store"
 	"steward/store/record"
@@ -80,7 +81,7 @@ func (s *server) list(l *link) (tools []store.MCPTool, flaws []string, err error
 			flaws = append(flaws, fmt.Sprintf("%s is left out, as %s", harness.Quote(t.Name), err))
 			continue
 		}
-		tools = append(tools, store.MCPTool{Name: t.Name, Description: cut(s.secrets().Mask(t.Description), maxDescription), Schema: schema})
+		tools = append(tools, store.MCPTool{Name: t.Name, Description: snip.ShortenBytes(s.secrets().Mask(t.Description), maxDescription), Schema: schema})
 	}
 	for _, name := range missing {
 		flaws = slices.Insert(flaws, 0, "it has no tool "+harness.Quote(name))
@@ -116,12 +117,4 @@ func (r remote) Needs(call tool.Call) *record.Need {
 		return nil
 	}
 	return &record.Need{Power: "call this on the MCP server `" + r.server.Name + "`", Subject: r.Spec().Name + " " + call.Arguments}
-}
-
-// cut shortens text to at most limit bytes, at the end of a character.
-func cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit-len("…")], "") + "…"
 }

@@ -64,9 +64,6 @@ func noteLine(id int64, author string, at time.Time, text string) string {
 	return fmt.Sprintf("- Note %d, %s, for %s: %s\n", id, at.Format(time.DateOnly), cmp.Or(author, "background work"), text)
 }
 
-// oneLine keeps a text from passing for anything but the item that it is in.
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // find returns a note of the place's room, unless it is above the place's rights or, for a user, someone else's.
 func find(tx *harness.Tx, place record.Place, person record.UserID, number string) (note store.Note, found bool, err error) {
 	id, _ := harness.Number(number) // no note has the id of what is not a number

@@ -9,6 +9,7 @@ import (
 
 	"steward/harness"
 	"steward/harness/model"
+	"steward/harness/snip"
 	"steward/harness/tool"
 	"steward/store"
 )
@@ -70,7 +71,7 @@ func (m *memoryTool) run(_ context.Context, call tool.Call) (harness.Commit, err
 
 func save(tx *harness.Tx, call tool.Call, text string) (tool.Result, error) {
 	place := call.Task.Place
-	note := store.Note{Room: place.Room, Rights: place.Rights, Author: call.Task.Asker, At: tx.Now, Text: oneLine(tx.Options.Secrets.Mask(text))}
+	note := store.Note{Room: place.Room, Rights: place.Rights, Author: call.Task.Asker, At: tx.Now, Text: snip.Line(tx.Options.Secrets.Mask(text))}
 	switch size := len(note.Text); {
 	case size == 0:
 		return tool.Fail("Not saved: give `text`."), nil
@@ -119,7 +120,7 @@ func report(tx *harness.Tx, found [][]store.Match) string {
 			text.WriteString(s.heading + ":\n")
 		}
 		for _, m := range found[i] {
-			at, snippet := m.At.In(tx.Now.Location()), fmt.Sprintf("%.*s", maxSnippet, oneLine(tx.Options.Secrets.Mask(m.Snippet)))
+			at, snippet := m.At.In(tx.Now.Location()), fmt.Sprintf("%.*s", maxSnippet, snip.Line(tx.Options.Secrets.Mask(m.Snippet)))
 			if s.corpus == store.Notes {
 				text.WriteString(noteLine(m.ID, m.Speaker, at, snippet))
 			} else {

@@ -84,7 +84,7 @@ func (s *shift) overview(tx *harness.Tx) (string, error) {
 	}
 	destination, err := s.destination(tx)
 	return "- " + strings.Join([]string{
-		state, fmt.Sprintf("Each night from %s, with up to %s and %s tokens", s.Window, count(s.Turns, "turn"), grouped(s.Tokens)),
+		state, fmt.Sprintf("Each night from %s, with up to %s and %s tokens", s.Window, harness.Count(s.Turns, "turn"), grouped(s.Tokens)),
 		judged, "Reports go to " + destination,
 	}, "\n- "), err
 }
@@ -119,7 +119,7 @@ func (s *shift) run(tx *harness.Tx, turns string) (string, error) {
 		return "A night is at work already. `!night` shows it, and `!night stop` ends it.", nil
 	}
 	destination, err := s.destination(tx)
-	reply := fmt.Sprintf("Starting a night of up to %s and %s tokens. Its report goes to %s.", count(n.MaxTurns, "turn"), grouped(n.MaxTokens), destination)
+	reply := fmt.Sprintf("Starting a night of up to %s and %s tokens. Its report goes to %s.", harness.Count(n.MaxTurns, "turn"), grouped(n.MaxTokens), destination)
 	held, heldErr := hold(tx)
 	if held != "" {
 		reply += " It waits for " + held + "."

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"steward/harness"
-	"steward/harness/core"
 	"steward/harness/night/gate"
 	"steward/harness/night/vault"
+	"steward/harness/snip"
 	"steward/store"
 )
 
@@ -118,7 +118,7 @@ func (s *shift) judge(ctx context.Context, n store.Night) (commit, error) {
 
 // takeChange commits the turn's copy as e.Change, archives its diff, and measures it.
 func (s *shift) takeChange(ctx context.Context, n store.Night, e *store.Experiment) (gate.Result, error) {
-	message := fmt.Sprintf("%s\n\nExperiment %d of Steward's night shift.", core.Excerpt(e.Hypothesis), e.ID)
+	message := fmt.Sprintf("%s\n\nExperiment %d of Steward's night shift.", snip.Excerpt(e.Hypothesis), e.ID)
 	change, err := s.vault.Commit(ctx, copyName, e.Parent, message, time.Now())
 	if errors.Is(err, vault.ErrRefused) {
 		return gate.Result{Verdict: gate.Refuted, Reason: err.Error()}, nil

@@ -50,10 +50,10 @@ func (s *shift) prompt(n store.Night) (string, error) {
 		}
 	}
 	section("Tools that failed in the last day:", harness.List(tools, func(t store.Tally) string {
-		return fmt.Sprintf("%s: %d of %s", t.Name, t.Failed, count(t.Uses, "call"))
+		return fmt.Sprintf("%s: %d of %s", t.Name, t.Failed, harness.Count(t.Uses, "call"))
 	}))
 	section("Skills that were in use when something failed:", harness.List(skills, func(t store.Tally) string {
-		return fmt.Sprintf("%s: %d of %s", t.Name, t.Failed, count(t.Uses, "turn"))
+		return fmt.Sprintf("%s: %d of %s", t.Name, t.Failed, harness.Count(t.Uses, "turn"))
 	}))
 	section("Earlier experiments, newest first. Repeat none. Your copy has only those verified tonight, or since adopted:",
 		harness.ListAll(earlier, func(e store.Experiment) string {

@@ -148,7 +148,7 @@ func proposal(n store.Night, branch string, experiments []store.Experiment) forg
 		parts = slices.Concat(parts, []string{"These claims are unverified, and their changes are not in this branch:"}, claims)
 	}
 	return forge.Proposal{
-		Branch: branch, Base: n.Branch, Title: fmt.Sprintf("Night shift of %s: %s", n.Date, count(len(n.Publication.Experiments), state+" change")),
+		Branch: branch, Base: n.Branch, Title: fmt.Sprintf("Night shift of %s: %s", n.Date, harness.Count(len(n.Publication.Experiments), state+" change")),
 		Body: fmt.Sprintf("%.*s", forge.MaxBody, strings.Join(parts, "\n\n")),
 	}
 }

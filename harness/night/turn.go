@@ -98,7 +98,7 @@ func nextTurn(tx *harness.Tx, n store.Night) error {
 func describeBarren(n store.Night, outcome record.Outcome, said string, calls []store.Tally) string {
 	var used []string
 	for _, c := range calls {
-		use := fmt.Sprintf("`%s` %s", c.Name, count(c.Uses, "time"))
+		use := fmt.Sprintf("`%s` %s", c.Name, harness.Count(c.Uses, "time"))
 		if c.Failed > 0 {
 			use += fmt.Sprintf(" (%d failed)", c.Failed)
 		}

@@ -99,7 +99,7 @@ func (s *shift) announcement(tx *harness.Tx, plan store.NightPlan) string {
 	}
 	return fmt.Sprintf("The night shift is on. From %s (%s) I try small improvements on a copy of my files, and report in the morning. "+
 		"A night may cost up to %s and %s tokens. The next begins %s. To turn it off, put `night: {enabled: false}` in the config.",
-		s.Window, tx.Now.Location(), count(s.Turns, "turn"), grouped(s.Tokens), begins)
+		s.Window, tx.Now.Location(), harness.Count(s.Turns, "turn"), grouped(s.Tokens), begins)
 }
 
 func turnOff(tx *harness.Tx) error {
@@ -129,7 +129,7 @@ func (s *shift) fireWindow(_ context.Context, timer record.Timer) (commit, error
 			missed++
 		}
 		if missed > 0 {
-			last.Ending = "Steward was down or paused for " + count(missed, "whole night")
+			last.Ending = "Steward was down or paused for " + harness.Count(missed, "whole night")
 			if err := enter(tx, last, store.Reporting); err != nil {
 				return err
 			}

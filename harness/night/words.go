@@ -5,18 +5,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"steward/harness"
+	"steward/harness/snip"
 	"steward/store"
 )
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
 
 // grouped writes a count as 500,000.
 func grouped(n int) string {
@@ -27,13 +20,7 @@ func grouped(n int) string {
 }
 
 // inline is harness.Quote for a text as long as a hypothesis.
-func inline(text string) string {
-	line := strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
-	if short := fmt.Sprintf("%.*s", maxHypothesis, line); short != line {
-		line = short + "…"
-	}
-	return "`" + strings.ReplaceAll(line, "`", "'") + "`"
-}
+func inline(text string) string { return harness.Code(snip.Legible(text, maxHypothesis)) }
 
 // outcome is an experiment's claim, verdict and gain.
 func outcome(e store.Experiment) string {
@@ -63,11 +50,11 @@ func headline(experiments []store.Experiment) string {
 			verified++
 		}
 	}
-	return fmt.Sprintf("%s: %d claimed improved, %d verified", count(len(experiments), "experiment"), claimed, verified)
+	return fmt.Sprintf("%s: %d claimed improved, %d verified", harness.Count(len(experiments), "experiment"), claimed, verified)
 }
 
 func spending(n store.Night) string {
-	return fmt.Sprintf("%d of %s and %s of %s tokens", n.Turns, count(n.MaxTurns, "turn"), grouped(n.Tokens), grouped(n.MaxTokens))
+	return fmt.Sprintf("%d of %s and %s of %s tokens", n.Turns, harness.Count(n.MaxTurns, "turn"), grouped(n.Tokens), grouped(n.MaxTokens))
 }
 
 // markdown is a night's report, in short paragraphs for a narrow screen.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"steward/harness"
-	"steward/harness/core"
+	"steward/harness/snip"
 	"steward/store"
 	"steward/store/record"
 )
@@ -51,7 +51,7 @@ func run(tx *harness.Tx, s store.Schedule) (record.TaskID, error) {
 		return s.Task, tx.Post(onceADay(tx, s, "skipped", "was skipped, because its last run was still going"))
 	}
 	task := record.Task{
-		Asker: s.Creator, Address: s.Address, Title: name(s) + ": " + core.Excerpt(s.Text),
+		Asker: s.Creator, Address: s.Address, Title: name(s) + ": " + snip.Excerpt(s.Text),
 		Place: record.Place{Room: s.Address.Room, Thread: s.PlaceThread, Rights: rightsOf(tx.Options, s.Creator)},
 	}
 	var err error

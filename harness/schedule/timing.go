@@ -12,6 +12,7 @@ import (
 	"github.com/xhit/go-str2duration/v2"
 
 	"steward/harness"
+	"steward/harness/snip"
 	"steward/store"
 )
 
@@ -33,7 +34,7 @@ func (t timing) apply(s *store.Schedule, now time.Time) (err error) {
 	}
 	switch {
 	case t.Cron != "":
-		s.Cron, s.Zone = strings.Join(strings.Fields(t.Cron), " "), now.Location().String()
+		s.Cron, s.Zone = snip.Line(t.Cron), now.Location().String()
 		s.Due, err = nextCron(s.Cron, now)
 	case t.At != "":
 		err = applyAt(s, t.At, now)

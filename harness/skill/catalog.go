@@ -15,6 +15,7 @@ import (
 	"unicode/utf8"
 
 	"steward/harness/secret"
+	"steward/harness/snip"
 	"steward/harness/tool/builtin"
 )
 
@@ -118,7 +119,7 @@ func (c *catalog) add(workspace, folder string) error {
 	if err != nil {
 		return err
 	}
-	name := cmp.Or(doc.Name, oneLine(path.Base(folder)))
+	name := cmp.Or(doc.Name, snip.Line(path.Base(folder)))
 	if utf8.RuneCountInString(name) > maxName {
 		return fmt.Errorf("its name is over %d characters", maxName)
 	}
@@ -126,7 +127,7 @@ func (c *catalog) add(workspace, folder string) error {
 		return fmt.Errorf("%s has the same name", other.folder)
 	}
 	// A secret must be masked before it can be cut in two.
-	c.skills = append(c.skills, skill{name, shorten(c.secrets.Mask(doc.Description), maxDescription), folder})
+	c.skills = append(c.skills, skill{name, snip.Shorten(c.secrets.Mask(doc.Description), maxDescription), folder})
 	return nil
 }
 
@@ -156,15 +157,8 @@ func (c *catalog) list(cut int) string {
 	for _, s := range c.skills {
 		list.WriteString("\n- " + s.name)
 		if cut > 0 {
-			list.WriteString(": " + shorten(s.description, cut))
+			list.WriteString(": " + snip.Shorten(s.description, cut))
 		}
 	}
 	return list.String()
-}
-
-func shorten(text string, length int) string {
-	if utf8.RuneCountInString(text) <= length {
-		return text
-	}
-	return fmt.Sprintf("%.*s…", length-1, text)
 }

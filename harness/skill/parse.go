@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 
+	"steward/harness/snip"
+
 	"gopkg.in/yaml.v3"
 )
 
@@ -27,7 +29,7 @@ func parse(text string) (document, error) {
 	if yaml.Unmarshal([]byte(front), &doc) != nil {
 		doc = document{Name: looseValue(front, "name"), Description: looseValue(front, "description")}
 	}
-	doc.Name, doc.Description, doc.body = oneLine(doc.Name), oneLine(doc.Description), strings.TrimSpace(body)
+	doc.Name, doc.Description, doc.body = snip.Line(doc.Name), snip.Line(doc.Description), strings.TrimSpace(body)
 	if doc.Description == "" {
 		return doc, errors.New(skillFile + " has no description in its front matter")
 	}
@@ -47,5 +49,3 @@ func looseValue(front, key string) string {
 	}
 	return pair[key]
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"steward/harness"
+	"steward/harness/snip"
 	"steward/harness/tool"
 	"steward/store/record"
 )
@@ -64,7 +65,7 @@ func (l *library) command(tx *harness.Tx, _ harness.Invocation) (string, error) 
 	}
 	if len(c.broken) > 0 {
 		parts = append(parts, "**Broken**\n"+harness.ListAll(c.broken, func(b broken) string {
-			return harness.Quote(b.folder) + ": `" + strings.ReplaceAll(oneLine(b.cause.Error()), "`", "'") + "`"
+			return harness.Quote(b.folder) + ": " + harness.Code(snip.Line(b.cause.Error()))
 		}))
 	}
 	return strings.Join(parts, "\n\n"), nil

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"steward/harness"
-	"steward/harness/core"
 	"steward/harness/model"
+	"steward/harness/snip"
 	"steward/harness/tool"
 	"steward/store/record"
 )
@@ -173,7 +173,7 @@ func list(tx *harness.Tx, call harness.Invocation) (string, error) {
 func restate(tx *harness.Tx, place record.Place) (lines []string, err error) {
 	tasks, err := tx.TasksAt(place, harness.MaxRestated+1)
 	for _, task := range tasks {
-		line := fmt.Sprintf("Task %d, for %s: %q", task.ID, cmp.Or(task.Asker, "the operator"), core.Excerpt(task.Title))
+		line := fmt.Sprintf("Task %d, for %s: %q", task.ID, cmp.Or(task.Asker, "the operator"), snip.Excerpt(task.Title))
 		if task.Checkpoint == record.Continue {
 			line += fmt.Sprintf(". Next: %.300q", task.Next)
 		}

@@ -46,13 +46,13 @@ func (w *wait) show() error {
 	}
 	if w.Checks >= eagerChecks && w.Every < showAnywayAfter { // the time of the next check would be out of date at once
 		return w.post(fmt.Sprintf("%s by %s, and one every %s until %s.",
-			countChecks(w.Checks), w.tx.When(w.tx.Now), str2duration.String(w.Every), w.tx.When(w.Deadline)))
+			harness.Count(w.Checks, "check"), w.tx.When(w.tx.Now), str2duration.String(w.Every), w.tx.When(w.Deadline)))
 	}
 	return w.post(progress(w.tx, w.Wait))
 }
 
 func (w *wait) showEnd(how string) error {
-	return w.post(fmt.Sprintf("%s. At %s: %s.", countChecks(w.Checks), w.tx.When(w.tx.Now), how))
+	return w.post(fmt.Sprintf("%s. At %s: %s.", harness.Count(w.Checks, "check"), w.tx.When(w.tx.Now), how))
 }
 
 func (w *wait) post(lastLine string) error {
@@ -76,14 +76,7 @@ func progress(tx *harness.Tx, w store.Wait) string {
 		next = "No check is due"
 	}
 	if w.Checks > 0 {
-		next = countChecks(w.Checks) + ". " + next
+		next = harness.Count(w.Checks, "check") + ". " + next
 	}
 	return fmt.Sprintf("%s. Deadline: %s.", next, tx.When(w.Deadline))
-}
-
-func countChecks(n int) string {
-	if n == 1 {
-		return "1 check"
-	}
-	return fmt.Sprint(n, " checks")
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"steward/harness"
+	"steward/harness/snip"
 	"steward/harness/tool/builtin"
 	"steward/store"
 	"steward/store/record"
@@ -83,10 +84,11 @@ func (f finding) ending() string {
 
 // state is the line for the notice.
 func (f finding) state() string {
+	stdout, stderr := clip(snip.LastLine(f.Stdout)), clip(snip.LastLine(f.Stderr))
 	if f.met() || f.notYet() {
-		return cmp.Or(lastLine(f.Stdout), lastLine(f.Stderr), f.ending())
+		return cmp.Or(stdout, stderr, f.ending())
 	}
-	return strings.TrimSuffix(f.ending()+": "+cmp.Or(lastLine(f.Stderr), lastLine(f.Stdout)), ": ")
+	return strings.TrimSuffix(f.ending()+": "+cmp.Or(stderr, stdout), ": ")
 }
 
 // report is all of it, for the model.
@@ -102,11 +104,6 @@ func (f finding) report() string {
 		lines = append(lines, "["+f.advice+"]")
 	}
 	return strings.Join(lines, "\n")
-}
-
-func lastLine(text string) string {
-	text = strings.TrimSpace(text)
-	return clip(text[strings.LastIndexAny(text, "\r\n")+1:])
 }
 
 // judge takes in a run of the probe, and returns why the model must be woken, if it must.

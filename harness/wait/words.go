@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/xhit/go-str2duration/v2"
 
 	"steward/harness"
+	"steward/harness/snip"
 	"steward/store"
 	"steward/store/record"
 )
@@ -83,14 +83,7 @@ func (w *wait) checkpointText(turn harness.Progress) string {
 	return w.endedText("its task is done")
 }
 
-// clip is the start of a text, on one line and without control characters.
-func clip(text string) string {
-	line := strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
-	if short := fmt.Sprintf("%.*s", maxShown, line); short != line {
-		return short + "…"
-	}
-	return line
-}
+func clip(text string) string { return snip.Legible(text, maxShown) }
 
 // quote is harness.Quote with room for a whole sentence.
-func quote(text string) string { return "`" + strings.ReplaceAll(clip(text), "`", "'") + "`" }
+func quote(text string) string { return harness.Code(clip(text)) }

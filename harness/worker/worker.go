@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"steward/harness"
-	"steward/harness/core"
+	"steward/harness/snip"
 	"steward/store"
 	"steward/store/record"
 )
@@ -143,7 +143,7 @@ func (p pool) report(tx *harness.Tx, turn harness.Progress) error {
 }
 
 func deliver(tx *harness.Tx, task record.Task, w store.Worker, ending string) error {
-	return tx.Submit(task.Place, task.Origin(record.Result), fmt.Sprintf("[Worker %d, started for %q, %s", w.ID, core.Excerpt(task.Title), ending))
+	return tx.Submit(task.Place, task.Origin(record.Result), fmt.Sprintf("[Worker %d, started for %q, %s", w.ID, snip.Excerpt(task.Title), ending))
 }
 
 // stop ends one worker, and leaves its task going.
@@ -176,7 +176,7 @@ func restate(tx *harness.Tx, in record.Place) (lines []string, err error) {
 			return nil, err
 		}
 		if task.Place == in {
-			lines = append(lines, fmt.Sprintf("Worker %d of task %d, yet to report: %q", w.ID, w.Task, core.Excerpt(w.Prompt)))
+			lines = append(lines, fmt.Sprintf("Worker %d of task %d, yet to report: %q", w.ID, w.Task, snip.Excerpt(w.Prompt)))
 		}
 	}
 	return lines, err

@@ -6,13 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"steward/cmd/internal/config"
 	"steward/harness/secret"
+	"steward/harness/snip"
 	"steward/store"
 )
 
@@ -124,6 +123,4 @@ func (r report) line(name, found string, err error) (failed error) {
 }
 
 // oneLine also leaves out what a terminal would take as a command, since servers write some of the text.
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-}
+func oneLine(text string) string { return snip.ForTerminal(snip.Line(text)) }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"steward/harness/sandbox"
+	"steward/harness/snip"
 	"steward/harness/tool/builtin"
 )
 
@@ -37,12 +38,12 @@ func (g Gate) Score(ctx context.Context, tree Tree) (float64, error) {
 	case errors.Is(err, sandbox.ErrUnconfined):
 		return 0, fmt.Errorf("%w; on a machine that holds nothing else, set sandbox: {enabled: false}", err)
 	case err != nil:
-		return 0, Failure("did not finish: " + lastLine(err.Error()))
+		return 0, Failure("did not finish: " + snip.LastLine(err.Error()))
 	case out.Status != 0:
-		said := cmp.Or(lastLine(out.Stderr), lastLine(out.Stdout))
+		said := cmp.Or(snip.LastLine(out.Stderr), snip.LastLine(out.Stdout))
 		return 0, Failure(fmt.Sprintf("exited with status %d; its last line is %.200q", out.Status, said))
 	}
-	return parse(lastLine(out.Stdout))
+	return parse(snip.LastLine(out.Stdout))
 }
 
 // parse takes nothing for granted: an evaluator that does not say that it passed has not.
@@ -59,12 +60,6 @@ func parse(line string) (float64, error) {
 		return 0, Failure(fmt.Sprintf("must end with a line such as %s, but its last line is %.200q", example, line))
 	}
 	return *report.Score, nil
-}
-
-// lastLine passes over blank lines, and what a progress bar has drawn before a carriage return.
-func lastLine(text string) string {
-	text = strings.TrimSpace(text)
-	return text[strings.LastIndexAny(text, "\r\n")+1:]
 }
 
 // Outside lists what the command names by an absolute path. A folder counts only as a whole argument,

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"steward/harness/model"
+	"steward/harness/snip"
 	"steward/harness/tool"
 )
 
@@ -117,7 +118,7 @@ func (p page) show(source string, number int) (string, error) {
 func split(text string) []string {
 	var parts []string
 	for len(text) > maxPart {
-		part := head(text, maxPart)
+		part := snip.Head(text, maxPart)
 		for _, separators := range []string{"\n", " ,"} {
 			if at := strings.LastIndexAny(part, separators); at >= maxPart/2 {
 				part = part[:at+1]

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"steward/harness/snip"
+
 	"github.com/JohannesKaufmann/dom"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
@@ -57,7 +59,7 @@ func newConverter() *converter.Converter {
 
 func titleOf(document *html.Node) string {
 	if title := dom.FindFirstNode(document, named("title")); title != nil {
-		return oneLine(dom.CollectText(title))
+		return snip.Line(dom.CollectText(title))
 	}
 	return ""
 }

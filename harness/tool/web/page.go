@@ -13,6 +13,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"steward/harness/snip"
+
 	"golang.org/x/net/html/charset"
 )
 
@@ -65,7 +67,7 @@ func readPage(ctx context.Context, response *http.Response) (page, error) {
 			return page{}, err
 		}
 		more = more || len(data) > maxBody
-		data = head(data, maxBody)
+		data = snip.Head(data, maxBody)
 	}
 	p.text, p.cut = string(data), more
 	return p, nil

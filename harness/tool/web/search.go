@@ -13,6 +13,7 @@ import (
 
 	"steward/harness/model"
 	"steward/harness/secret"
+	"steward/harness/snip"
 	"steward/harness/tool"
 )
 
@@ -79,7 +80,7 @@ func (s searcher) run(ctx context.Context, _ tool.Call, args searchArgs) (tool.R
 	if err != nil {
 		return tool.Result{}, err
 	}
-	query := oneLine(args.Query)
+	query := snip.Line(args.Query)
 	if query == "" || utf8.RuneCountInString(query) > maxQuery {
 		return tool.Result{}, fmt.Errorf("query must have 1 to %d characters", maxQuery)
 	}
@@ -135,7 +136,7 @@ func list(hits []hit) string {
 		if h.url == "" || len(h.url) > maxLink {
 			continue
 		}
-		entry := fmt.Sprintf("%d. %s\n%s\n%s", len(entries)+1, clip(oneLine(h.title), maxTitle), oneLine(h.url), clip(oneLine(h.snippet), maxSnippet))
+		entry := fmt.Sprintf("%d. %s\n%s\n%s", len(entries)+1, snip.ShortenBytes(snip.Line(h.title), maxTitle), snip.Line(h.url), snip.ShortenBytes(snip.Line(h.snippet), maxSnippet))
 		if entries = append(entries, strings.TrimSpace(entry)); len(entries) == maxHits {
 			break
 		}

@@ -10,8 +10,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
-	"unicode/utf8"
 
+	"steward/harness/snip"
 	"steward/harness/tool"
 )
 
@@ -44,7 +44,7 @@ func get(ctx context.Context, client *http.Client, target *url.URL, header http.
 // readBody reads up to maxBody bytes, and tells whether there were more.
 func readBody(body io.Reader) (data []byte, more bool, err error) {
 	data, err = io.ReadAll(io.LimitReader(body, maxBody+1))
-	return head(data, maxBody), len(data) > maxBody, err
+	return snip.Head(data, maxBody), len(data) > maxBody, err
 }
 
 // refusal is a failure that is told in our own words alone.
@@ -72,31 +72,10 @@ func isWeb(u *url.URL) bool {
 	return (u.Scheme == "http" || u.Scheme == "https") && u.Hostname() != ""
 }
 
-// head is at most size bytes from the start of text, and does not end inside a character.
-func head[T string | []byte](text T, size int) T {
-	if len(text) <= size {
-		return text
-	}
-	end := size
-	for end > size-utf8.UTFMax+1 && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end]
-}
-
-func clip(text string, size int) string {
-	if len(text) <= size {
-		return text
-	}
-	return head(text, size) + "…"
-}
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // complaint is our own account of a failure, followed by the start of what the server said.
 func complaint(account, source, body string) error {
 	if strings.TrimSpace(body) == "" {
 		return errors.New(account)
 	}
-	return errors.New(account + "\n" + tool.Untrusted(source, clip(body, maxExcerpt)))
+	return errors.New(account + "\n" + tool.Untrusted(source, snip.ShortenBytes(body, maxExcerpt)))
 }

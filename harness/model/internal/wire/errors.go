@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"steward/harness/model"
+	"steward/harness/snip"
 )
 
 // maxSaid bounds what is kept of a provider's words for the log, in characters.
@@ -96,7 +97,7 @@ func sortError(status int, said string) *model.Error {
 	}
 	// The rest of an error may quote the request, which has no place in a log.
 	message := cmp.Or(gjson.Get(said, "error.message").Str, gjson.Get(said, "message").Str, said)
-	message = fmt.Sprintf("%.*s", maxSaid, strings.Join(strings.Fields(message), " "))
+	message = snip.Shorten(snip.Line(message), maxSaid)
 	return &model.Error{Cause: found.cause, Summary: found.summary, Err: complaint{message, rulesIn(strings.ToLower(said))}}
 }
 

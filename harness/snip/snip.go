@@ -1,0 +1,64 @@
+// Package snip cuts other people's text to fit where it is shown. It is pure.
+package snip
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Line puts a text on one line, so that it cannot pass for anything but the item that it is in.
+func Line(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Legible is Line without what a client would hide or reorder, and shortened to so many characters.
+func Legible(text string, length int) string {
+	return Shorten(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " "), length)
+}
+
+// Excerpt is the start of a text, on one line.
+func Excerpt(text string) string {
+	const length = 80
+	return Shorten(Line(fmt.Sprintf("%.*s", 4*length, text)), length)
+}
+
+// LastLine passes over blank lines, and what a progress bar has drawn before a carriage return.
+func LastLine(text string) string {
+	text = strings.TrimSpace(text)
+	return text[strings.LastIndexAny(text, "\r\n")+1:]
+}
+
+// Shorten keeps so many characters, and adds an ellipsis if there were more.
+func Shorten(text string, length int) string { return marked(fmt.Sprintf("%.*s", length, text), text) }
+
+// ShortenBytes is Shorten for a size in bytes.
+func ShortenBytes(text string, size int) string { return marked(Head(text, size), text) }
+
+func marked(start, whole string) string {
+	if len(start) < len(whole) {
+		return start + "…"
+	}
+	return whole
+}
+
+// Head is at most size bytes from the start of text, and does not end inside a character.
+func Head[T string | []byte](text T, size int) T {
+	if len(text) <= size {
+		return text
+	}
+	end := size
+	for end > max(0, size-utf8.UTFMax+1) && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end]
+}
+
+// ForTerminal leaves out what a terminal would take as a command.
+func ForTerminal(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, text)
+}
