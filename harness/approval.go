@@ -19,7 +19,7 @@ const approvalLife = 24 * time.Hour
 
 func approvals() Feature {
 	return Feature{
-		Sources: map[record.Kind]Source{approvalTimer: {Fire: expireApproval}},
+		Sources: map[record.Kind]Source{approvalTimer: expireApproval},
 		Commands: []Command{
 			{Name: "approve", Usage: "[task|always] [N] | list | revoke N", Summary: "grant my request", Group: Administration, Rights: record.Admin, Run: approve},
 			{Name: "deny", Usage: "[N] [reason]", Summary: "refuse my request", Group: Administration, Rights: record.Admin, Run: deny},

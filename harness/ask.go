@@ -3,7 +3,6 @@ package harness
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"errors"
 
 	"github.com/rs/zerolog"
@@ -14,11 +13,6 @@ import (
 	"steward/harness/model"
 	"steward/store/record"
 )
-
-// systemPrompt never holds anything that changes, such as the time, since that would void the provider's cache.
-//
-//go:embed prompt.md
-var systemPrompt string
 
 var errRightLost = errors.New("the right to ask has been withdrawn")
 

@@ -27,8 +27,8 @@ var kettleFeature = harness.Feature{
 			return tool.Result{Text: "It is on."}, tx.SetTimer(kettle, int64(call.Task.ID), tx.Now.Add(3*time.Minute))
 		}),
 	}},
-	Sources: map[record.Kind]harness.Source{kettle: {
-		Fire: func(_ context.Context, timer record.Timer) (func(*harness.Tx) error, error) {
+	Sources: map[record.Kind]harness.Source{
+		kettle: func(_ context.Context, timer record.Timer) (func(*harness.Tx) error, error) {
 			return func(tx *harness.Tx) error {
 				task, err := tx.Task(record.TaskID(timer.Key))
 				if err != nil || task.Stopped {
@@ -37,7 +37,7 @@ var kettleFeature = harness.Feature{
 				return tx.Submit(task.Place, task.Origin(kettle), "The kettle has boiled.")
 			}, nil
 		},
-	}},
+	},
 	Commands: []harness.Command{{
 		Name: "kettle", Summary: "say when the kettle boils", Rights: record.User,
 		Run: func(tx *harness.Tx, _ harness.Invocation) (string, error) {

@@ -82,13 +82,10 @@ func notify[T any](tx *Tx, news T, pick func(Feature) Hook[T]) error {
 	return nil
 }
 
-// Source makes the inputs of one kind.
-type Source struct {
-	// Fire is called when a timer of this kind is due, and may be slow. What it returns is committed together with
-	// the timer's clearing, unless the timer has been set or cleared since, which also ends its context.
-	// After an error it is called again later.
-	Fire func(context.Context, record.Timer) (func(*Tx) error, error)
-}
+// Source is called when a timer of its kind is due, and may be slow. What it returns is committed together with
+// the timer's clearing, unless the timer has been set or cleared since, which also ends its context.
+// After an error it is called again later.
+type Source func(context.Context, record.Timer) (func(*Tx) error, error)
 
 // registry is all features as one.
 type registry struct {

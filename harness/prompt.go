@@ -1,12 +1,18 @@
 package harness
 
 import (
+	_ "embed"
 	"slices"
 	"strings"
 
 	"steward/store"
 	"steward/store/record"
 )
+
+// systemPrompt never holds anything that changes, such as the time, since that would void the provider's cache.
+//
+//go:embed prompt.md
+var systemPrompt string
 
 // Asking is a model call that is about to be made.
 type Asking struct {

@@ -52,38 +52,3 @@ func stop(tx *Tx, call Invocation) (string, error) {
 	}
 	return "Stopped:\n" + List(running, func(t record.Task) string { return Quote(t.Title) }), nil
 }
-
-func startAfresh(tx *Tx, call Invocation) (string, error) {
-	all, refusal := forAll(call)
-	if refusal != "" {
-		return refusal, nil
-	}
-	id, err := tx.ConversationAt(call.Place)
-	if err != nil {
-		return "", err
-	}
-	speakers, err := tx.Speakers(id)
-	if err != nil || slices.ContainsFunc(speakers, func(u record.UserID) bool { return !call.Owns(u) }) {
-		return "Other people share this conversation, so I will keep it. Ask in a new thread, or have an admin use `!new all`.", err
-	}
-	if all {
-		place := call.Place
-		place.Rights = record.User
-		users, err := tx.ConversationAt(place)
-		if err == nil {
-			err = tx.LeaveOutEndedTurns(users)
-		}
-		if err != nil {
-			return "", err
-		}
-	}
-	view, err := tx.View(id)
-	if err != nil {
-		return "", err
-	}
-	reply := "Starting afresh."
-	if len(view.Inputs) > 0 {
-		reply += " Work that is under way goes on; `!stop` cancels it."
-	}
-	return reply, tx.LeaveOutEndedTurns(id)
-}

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"steward/harness/core"
-	"steward/store"
 	"steward/store/record"
 )
 
@@ -63,45 +62,4 @@ func (tx *Tx) notifyIfIdle(id record.TaskID) error {
 		return err
 	}
 	return notify(tx, task, func(f Feature) Hook[record.Task] { return f.Idle })
-}
-
-// tell passes on to the features what a decision has stopped, ended and begun.
-func (tx *Tx) tell(place record.Place, d core.Decision) error {
-	for _, task := range d.Stopped {
-		if err := tx.StopTask(task); err != nil {
-			return err
-		}
-	}
-	for _, ended := range d.Ended {
-		tx.MayBeIdle(ended.Turn.Task)
-		tx.After(func() { tx.h.logEnd(ended.Turn) })
-		if err := notify(tx, Progress{ended.Turn, place, ended.Text}, func(f Feature) Hook[Progress] { return f.End }); err != nil {
-			return err
-		}
-	}
-	if d.Start != nil {
-		if err := notify(tx, Calling{*d.Start, place}, func(f Feature) Hook[Calling] { return f.Called }); err != nil {
-			return err
-		}
-	}
-	if d.Ask == nil {
-		return nil
-	}
-	if d.Ask.First {
-		return notify(tx, Progress{Turn: d.Ask.Turn, Place: place}, func(f Feature) Hook[Progress] { return f.Begin })
-	}
-	return notify(tx, Progress{Turn: d.Ask.Turn, Place: place}, func(f Feature) Hook[Progress] { return f.Step })
-}
-
-func pause(on bool) func(*Tx, Invocation) (string, error) {
-	return func(tx *Tx, _ Invocation) (string, error) {
-		if err := tx.ChangeSettings(func(s *store.Settings) { s.Paused = on }); err != nil {
-			return "", err
-		}
-		if on {
-			return "All background work is held, in every room, until `!resume`. Questions are still answered.", nil
-		}
-		tx.After(tx.h.checkTimers)
-		return "Background work goes on.", tx.decideAll(core.Resumed{})
-	}
 }

@@ -32,7 +32,7 @@ func (h *Harness) checkTimers() {
 	}
 }
 
-// firing is a call of a source's Fire.
+// firing is a call of a Source.
 type firing struct {
 	sequence int64 // of its timer
 	cancel   context.CancelFunc
@@ -112,7 +112,7 @@ func (h *Harness) dueTimers(ctx context.Context, kind record.Kind) ([]record.Tim
 }
 
 func (h *Harness) fire(ctx context.Context, source Source, t record.Timer) {
-	commit, err := source.Fire(ctx, t)
+	commit, err := source(ctx, t)
 	if ctx.Err() != nil {
 		return // it is outdated, or fires again after the restart
 	}

@@ -22,7 +22,7 @@ func TestTimersThatHangDelayNoOtherKind(t *testing.T) {
 	}
 	synctest.Test(t, func(t *testing.T) {
 		scene := harnesstest.NewScene(t, func(string) []harness.Feature {
-			return []harness.Feature{schedule.New(), {Sources: map[record.Kind]harness.Source{kind: {Fire: hang}}}}
+			return []harness.Feature{schedule.New(), {Sources: map[record.Kind]harness.Source{kind: hang}}}
 		})
 		for key := range int64(100) {
 			require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error { return tx.SetTimer(kind, key, time.Now()) }))

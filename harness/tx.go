@@ -141,3 +141,31 @@ func (tx *Tx) policy(room record.RoomKey) (core.Policy, error) {
 	policy.Mode, policy.Paused = cmp.Or(mode, policy.Mode, record.ModeQueue), settings.Paused || settings.OverBudget
 	return policy, err
 }
+
+// tell passes on to the features what a decision has stopped, ended and begun.
+func (tx *Tx) tell(place record.Place, d core.Decision) error {
+	for _, task := range d.Stopped {
+		if err := tx.StopTask(task); err != nil {
+			return err
+		}
+	}
+	for _, ended := range d.Ended {
+		tx.MayBeIdle(ended.Turn.Task)
+		tx.After(func() { tx.h.logEnd(ended.Turn) })
+		if err := notify(tx, Progress{ended.Turn, place, ended.Text}, func(f Feature) Hook[Progress] { return f.End }); err != nil {
+			return err
+		}
+	}
+	if d.Start != nil {
+		if err := notify(tx, Calling{*d.Start, place}, func(f Feature) Hook[Calling] { return f.Called }); err != nil {
+			return err
+		}
+	}
+	if d.Ask == nil {
+		return nil
+	}
+	if d.Ask.First {
+		return notify(tx, Progress{Turn: d.Ask.Turn, Place: place}, func(f Feature) Hook[Progress] { return f.Begin })
+	}
+	return notify(tx, Progress{Turn: d.Ask.Turn, Place: place}, func(f Feature) Hook[Progress] { return f.Step })
+}

@@ -43,7 +43,7 @@ func New() harness.Feature {
 	c := &compactor{}
 	return harness.Feature{
 		Attach:  func(h *harness.Harness) { c.h = h },
-		Sources: map[record.Kind]harness.Source{kind: {Fire: c.fire}},
+		Sources: map[record.Kind]harness.Source{kind: c.fire},
 		Spent:   watch,
 		Erased:  forget,
 		Commands: []harness.Command{

@@ -75,7 +75,7 @@ func (r remote) result(given *sdk.CallToolResult) tool.Result {
 	text, images := read(given)
 	result := tool.Result{Images: images, Failed: given.IsError}
 	if text = r.server.h.Mask(text); text != "" { // before the cut, which could split a secret
-		result.Text = r.untrusted(snip.ShortenBytes(text, maxResult))
+		result.Text = r.untrusted(snip.Fit(text, maxResult))
 	}
 	if len(text) > maxResult {
 		result.Text += fmt.Sprintf("\n[Cut at %d of %d bytes. Ask for less to see the rest.]", maxResult, len(text))

@@ -145,7 +145,7 @@ func (s *server) describe(err error) string {
 	if s.URL != "" {
 		text = strings.ReplaceAll(text, s.URL, "the URL")
 	}
-	return snip.ShortenBytes(s.secrets().Mask(text), maxDescription)
+	return snip.Fit(s.secrets().Mask(text), maxDescription)
 }
 
 // connect makes one connection and keeps it while use runs. It returns why that ended, with nothing left running.

@@ -81,7 +81,7 @@ func (s *server) list(l *link) (tools []store.MCPTool, flaws []string, err error
 			flaws = append(flaws, fmt.Sprintf("%s is left out, as %s", harness.Quote(t.Name), err))
 			continue
 		}
-		tools = append(tools, store.MCPTool{Name: t.Name, Description: snip.ShortenBytes(s.secrets().Mask(t.Description), maxDescription), Schema: schema})
+		tools = append(tools, store.MCPTool{Name: t.Name, Description: snip.Fit(s.secrets().Mask(t.Description), maxDescription), Schema: schema})
 	}
 	for _, name := range missing {
 		flaws = slices.Insert(flaws, 0, "it has no tool "+harness.Quote(name))

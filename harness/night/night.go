@@ -90,7 +90,7 @@ func New(options Options) (harness.Feature, error) {
 			Rights: record.Admin, Run: s.command,
 		}},
 		Sources: map[record.Kind]harness.Source{
-			windowTimer: {Fire: s.fireWindow}, phaseTimer: {Fire: s.firePhase}, closingTimer: {Fire: fireClosing}, orderTimer: {Fire: s.fireOrder},
+			windowTimer: s.fireWindow, phaseTimer: s.firePhase, closingTimer: fireClosing, orderTimer: s.fireOrder,
 		},
 		Attach:    func(h *harness.Harness) { s.harness = h },
 		Configure: s.configure, Status: s.status,

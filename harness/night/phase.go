@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"steward/harness"
@@ -50,113 +49,9 @@ func then(n store.Night, phase store.Phase) commit {
 	return func(tx *harness.Tx) error { return enter(tx, n, phase) }
 }
 
-// closing returns when a night's phase is cut short, or zero if it never is.
-func closing(n store.Night) time.Time {
-	switch n.Phase {
-	case store.Queued, store.Preparing, store.Copying, store.Waiting:
-		return n.End
-	case store.Working, store.Judging, store.Regating:
-		return n.End.Add(grace)
-	default:
-		return time.Time{}
-	}
-}
-
-func overdue(n store.Night, now time.Time) bool {
-	return !closing(n).IsZero() && !now.Before(closing(n))
-}
-
 // atWork reports whether a night uses the vault, or waits to.
 func atWork(n store.Night) bool {
 	return n.Phase != store.Resting && n.Phase != store.Reporting && n.Phase != store.Reported
-}
-
-func fireClosing(_ context.Context, timer record.Timer) (commit, error) {
-	return func(tx *harness.Tx) error {
-		n, err := tx.Night(timer.Key)
-		if err != nil {
-			return err
-		}
-		return timeUp(tx, n)
-	}, nil
-}
-
-func timeUp(tx *harness.Tx, n store.Night) error {
-	settings, err := tx.Settings()
-	switch waits := n.Phase == store.Queued || n.Phase == store.Waiting; {
-	case err != nil:
-		return err
-	case n.Phase == store.Regating:
-		n.Publication.Note = "the base has moved, and no time was left to gate again"
-		return enter(tx, n, store.Tidying)
-	case settings.OverBudget && (waits || n.Phase == store.Working):
-		return finish(tx, n, "the time was up while `budget.background` was used up")
-	case n.Phase == store.Working || n.Phase == store.Judging:
-		return finish(tx, n, "the time was up, and so were the last turn's 15 minutes of grace")
-	case waits:
-		return finish(tx, n, "the time was up before other work had ended")
-	default:
-		return finish(tx, n, "the time was up")
-	}
-}
-
-// finish ends a night's experiments, in whatever phase they are.
-func finish(tx *harness.Tx, n store.Night, why string) error {
-	n.Ending = why
-	if n.Experiment != 0 {
-		e, err := tx.Experiment(n.Experiment)
-		if err != nil {
-			return err
-		}
-		if e.Verdict, e.Reason = store.Inconclusive, "the night ended before its change was taken"; !n.Evaluated {
-			e.Verdict = store.SelfReported
-		}
-		if _, err := tx.SaveExperiment(e); err != nil {
-			return err
-		}
-		n.Experiment = 0
-	}
-	following := store.Publishing
-	if n.Phase == store.Queued { // what is in the vault may be another night's
-		following = store.Resting
-	} else if n.Stopped {
-		following = store.Tidying
-	}
-	if err := enter(tx, n, following); err != nil || n.Phase != store.Working {
-		return err
-	}
-	return tx.StopTask(n.Task)
-}
-
-// stopAll stops the nights that are at work, and reports whether there was one.
-func stopAll(tx *harness.Tx, why string) (bool, error) {
-	nights, err := tx.OpenNights()
-	nights = slices.DeleteFunc(nights, func(n store.Night) bool { return !atWork(n) || n.Phase == store.Tidying })
-	for _, n := range nights {
-		if n.Stopped = true; n.Phase == store.Publishing {
-			n.Publication.Note = "it was stopped while it published, so look at the forge for what got through"
-		}
-		if err := finish(tx, n, why); err != nil {
-			return false, err
-		}
-	}
-	return len(nights) > 0, err
-}
-
-// resume ends the nights that cannot go on after a start or a reload.
-func (s *shift) resume(tx *harness.Tx) error {
-	nights, err := tx.OpenNights()
-	if slices.ContainsFunc(nights, func(n store.Night) bool { return atWork(n) && (n.Repo != s.Repo || n.Evaluated != s.evaluated()) }) {
-		_, err = stopAll(tx, "`night.repo` or `night.evaluator` was changed")
-		return err
-	}
-	for _, n := range nights {
-		usesCopies := slices.Contains([]store.Phase{store.Copying, store.Waiting, store.Working, store.Judging}, n.Phase)
-		if usesCopies && !s.vault.Ready() {
-			err = cmp.Or(err, finish(tx, n, "its copies are gone, as they are after a backup is restored"))
-		}
-	}
-	return err
 }
 
 func (s *shift) firePhase(ctx context.Context, timer record.Timer) (commit, error) {
@@ -231,38 +126,4 @@ func retry(tx *harness.Tx, n store.Night, failure error) error {
 // rest leaves the vault to the next night.
 func rest(tx *harness.Tx, n store.Night) error {
 	return cmp.Or(enter(tx, n, store.Resting), wake(tx))
-}
-
-// whenQuiet goes on unless there is other work, an older night's included. Then wake has the phase fire again.
-func whenQuiet(n store.Night, goOn commit) commit {
-	return func(tx *harness.Tx) error {
-		if overdue(n, tx.Now) {
-			return finish(tx, n, "the time was up")
-		}
-		nights, err := tx.OpenNights()
-		if err != nil || slices.ContainsFunc(nights, func(other store.Night) bool { return other.ID < n.ID && atWork(other) }) {
-			return err
-		}
-		if busy, err := tx.Busy(); err != nil || busy {
-			return err
-		}
-		return goOn(tx)
-	}
-}
-
-// wake has waiting nights look again. It runs with every answer, and by day costs one read of an empty index.
-func wake(tx *harness.Tx) error {
-	waiting, err := tx.WaitingNights()
-	if err != nil || len(waiting) == 0 {
-		return err
-	}
-	if busy, err := tx.Busy(); err != nil || busy {
-		return err
-	}
-	for _, id := range waiting {
-		if err := tx.SetTimer(phaseTimer, id, tx.Now); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -98,7 +98,7 @@ func (s *shift) announcement(tx *harness.Tx, plan store.NightPlan) string {
 		begins = "at " + tx.When(start)
 	}
 	return fmt.Sprintf("The night shift is on. From %s (%s) I try small improvements on a copy of my files, and report in the morning. "+
-		"A night may cost up to %s and %s tokens. The next begins %s. To turn it off, put `night: {enabled: false}` in the config.",
+		"A night may cost up to %s and %s tokens. The next begins %s. To turn it off, put `night: off` in the config.",
 		s.Window, tx.Now.Location(), harness.Count(s.Turns, "turn"), grouped(s.Tokens), begins)
 }
 

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -75,7 +74,7 @@ func (r *Router) Feature() harness.Feature {
 			{Name: "model", Usage: "[NAME|default]", Summary: "show or choose the model", Rights: record.User, Run: r.modelCommand},
 			{Name: "usage", Summary: "show the tokens used", Rights: record.User, Run: r.usageCommand},
 		},
-		Sources:   map[record.Kind]harness.Source{newDay: {Fire: r.fireNewDay}},
+		Sources:   map[record.Kind]harness.Source{newDay: r.fireNewDay},
 		Configure: func(tx *harness.Tx) error { return r.checkBackground(tx, record.Address{}) },
 		Admit:     r.admit, Begin: r.checkUser, Step: r.checkUser, Spent: r.spent,
 		Status: r.status, Trouble: r.troubles,
@@ -155,46 +154,4 @@ func (r *Router) troubles(tx *harness.Tx) ([]string, error) {
 		lines = append(lines, fmt.Sprintf("**Model down:** %s, at %s: %s", harness.Quote(name), tx.When(r.outages[name].at), r.outages[name].reason))
 	}
 	return lines, nil
-}
-
-func (r *Router) modelCommand(tx *harness.Tx, call harness.Invocation) (string, error) {
-	options := r.options.Load()
-	if name := strings.Trim(call.Args, "`\"“”"); name != "" {
-		if !call.Admin() {
-			return "Only an admin can choose the model.", nil
-		}
-		i := slices.IndexFunc(options.Models, func(m Model) bool { return strings.EqualFold(m.Name, name) })
-		switch {
-		case options.model(name) != nil:
-		case i >= 0:
-			name = options.Models[i].Name
-		case strings.EqualFold(name, "default"):
-			name = ""
-		default:
-			return fmt.Sprintf("There is no model %s. There are:\n%s", harness.Quote(name), listModels(options)), nil
-		}
-		id, err := tx.ConversationAt(call.Place)
-		if err == nil {
-			err = tx.ChooseModel(id, name)
-		}
-		if err != nil {
-			return "", err
-		}
-	}
-	chosen, err := tx.ChosenModel(call.Place)
-	reply := "This conversation uses " + harness.Quote(chosen) + "."
-	if options.model(chosen) == nil {
-		reply = "This conversation uses " + harness.Quote(options.Models[0].Name) + ", the default."
-		if len(options.Rules) > 0 {
-			reply = strings.TrimSuffix(reply, ".") + ", where no route names another."
-		}
-	}
-	if call.Args == "" && call.Admin() && len(options.Models) > 1 {
-		reply += " There are:\n" + listModels(options)
-	}
-	return reply, err
-}
-
-func listModels(o *Options) string {
-	return harness.ListAll(o.Models, func(m Model) string { return harness.Quote(m.Name) })
 }

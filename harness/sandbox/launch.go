@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 )
@@ -39,7 +40,7 @@ func (s *Sandbox) launch(ctx context.Context, k kernel, command Command) (int, e
 	if !filepath.IsAbs(p.Dir) {
 		p.Dir = filepath.Join(s.workspace, p.Dir)
 	}
-	program, err := executable()
+	program, err := Self()
 	if err != nil {
 		return 0, err
 	}
@@ -86,4 +87,12 @@ func brief(supervisor *exec.Cmd, p plan) error {
 		return err
 	}
 	return json.NewEncoder(lifeline).Encode(p)
+}
+
+// Self is the running program: on Linux, even after an upgrade has replaced its file.
+func Self() (string, error) {
+	if runtime.GOOS == "linux" {
+		return "/proc/self/exe", nil
+	}
+	return os.Executable()
 }

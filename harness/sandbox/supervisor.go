@@ -4,11 +4,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"syscall"
@@ -54,7 +52,7 @@ func supervise() (status int, err error) {
 		if temp, err = os.MkdirTemp(p.HostTemp, "steward-"); err != nil {
 			return 0, err
 		}
-		defer removeTree(temp)
+		defer RemoveTree(temp) //nolint:errcheck // The command's status is the news.
 	}
 	if err := p.prepare(); err != nil {
 		return 0, err
@@ -121,15 +119,4 @@ func reap(command int) (status int, ended bool) {
 			return state.ExitStatus(), true
 		}
 	}
-}
-
-// removeTree also removes folders that were made read-only, as Go's module cache is.
-func removeTree(dir string) {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	_ = os.RemoveAll(dir)
 }

@@ -13,9 +13,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// executable names the running program even after an upgrade has replaced its file.
-func executable() (string, error) { return "/proc/self/exe", nil }
-
 // probe runs a command in each mode, because containers and security modules refuse at any step of the set-up.
 func (s *Sandbox) probe() (kernel, error) {
 	abi, err := ll.LandlockGetABIVersion()

@@ -4,12 +4,9 @@ package sandbox
 
 import (
 	"fmt"
-	"os"
 	"runtime"
 	"syscall"
 )
-
-func executable() (string, error) { return os.Executable() }
 
 func (*Sandbox) probe() (kernel, error) {
 	return kernel{Mode: None}, fmt.Errorf("the sandbox needs Linux, and this is %s", runtime.GOOS)

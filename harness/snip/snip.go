@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 )
 
+const ellipsis = "…"
+
 // Line puts a text on one line, so that it cannot pass for anything but the item that it is in.
 func Line(text string) string { return strings.Join(strings.Fields(text), " ") }
 
@@ -29,16 +31,19 @@ func LastLine(text string) string {
 }
 
 // Shorten keeps so many characters, and adds an ellipsis if there were more.
-func Shorten(text string, length int) string { return marked(fmt.Sprintf("%.*s", length, text), text) }
-
-// ShortenBytes is Shorten for a size in bytes.
-func ShortenBytes(text string, size int) string { return marked(Head(text, size), text) }
-
-func marked(start, whole string) string {
-	if len(start) < len(whole) {
-		return start + "…"
+func Shorten(text string, length int) string {
+	if start := fmt.Sprintf("%.*s", length, text); start != text {
+		return start + ellipsis
 	}
-	return whole
+	return text
+}
+
+// Fit shortens a text to so many bytes, its ellipsis included.
+func Fit(text string, size int) string {
+	if len(text) > size {
+		return Head(text, size-len(ellipsis)) + ellipsis
+	}
+	return text
 }
 
 // Head is at most size bytes from the start of text, and does not end inside a character.

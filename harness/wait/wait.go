@@ -28,7 +28,7 @@ func New(runner builtin.Runner) harness.Feature {
 	return harness.Feature{
 		Attach:  func(h *harness.Harness) { f.harness = h },
 		Tools:   []harness.Offer{{Spec: spec, To: harness.Admins, Scopes: []record.Scope{record.RoomScope}, Needs: f.needs, Run: f.run}},
-		Sources: map[record.Kind]harness.Source{kind: {Fire: f.fire}},
+		Sources: map[record.Kind]harness.Source{kind: f.fire},
 		Commands: []harness.Command{
 			{Name: "waits", Usage: "[stop N]", Summary: "list or end waits", Group: harness.BackgroundWork, Rights: record.Admin, Run: waitsCommand},
 			{Name: "wake", Usage: "[N]", Summary: "check the waits now", Group: harness.BackgroundWork, Rights: record.Admin, Run: wakeCommand},

@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+
+	"steward/harness/sandbox"
 )
 
 // Folders are the two folders of a private copy.
@@ -32,7 +34,7 @@ func (v *Vault) Copy(ctx context.Context, name, commit string) (Folders, error) 
 	if err != nil {
 		return Folders{}, err
 	}
-	defer remove(dir) //nolint:errcheck // Sweep tries again.
+	defer sandbox.RemoveTree(dir) //nolint:errcheck // Sweep tries again.
 	if err := v.discard(ctx, v.copyDir(name)); err != nil {
 		return Folders{}, err
 	}
@@ -48,7 +50,7 @@ func (v *Vault) discard(ctx context.Context, dir string) error {
 	if err = os.Rename(dir, filepath.Join(bin, "old")); errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
-	return errors.Join(err, remove(bin))
+	return errors.Join(err, sandbox.RemoveTree(bin))
 }
 
 // Opener returns a function that makes another short-lived copy of a commit each time, as the gate needs.
@@ -59,7 +61,7 @@ func (v *Vault) Opener(commit string) func(context.Context) (work, home string, 
 			return "", "", nil, err
 		}
 		folders := foldersIn(dir)
-		return folders.Work, folders.Home, func() { _ = remove(dir) }, nil
+		return folders.Work, folders.Home, func() { _ = sandbox.RemoveTree(dir) }, nil
 	}
 }
 
@@ -79,7 +81,7 @@ func (v *Vault) newCopy(ctx context.Context, commit string) (string, error) {
 		err = v.checkOut(ctx, commit, foldersIn(dir))
 	}
 	if err != nil {
-		return "", errors.Join(fmt.Errorf("cannot make a copy to work in: %w", err), remove(dir))
+		return "", errors.Join(fmt.Errorf("cannot make a copy to work in: %w", err), sandbox.RemoveTree(dir))
 	}
 	return dir, nil
 }

@@ -24,7 +24,7 @@ const (
 const authorName, authorEmail = "Steward", "steward@localhost"
 
 // ErrNoGit means that the git program is missing.
-var ErrNoGit = errors.New("the night shift needs git 2.32 or later on the PATH: install it, or set night.enabled to false")
+var ErrNoGit = errors.New("the night shift needs git 2.32 or later on the PATH: install it, or set night: off")
 
 type setting struct{ key, value string }
 

@@ -47,7 +47,7 @@ func (v *Vault) prepare(ctx context.Context, base string, command []string, box 
 	if err != nil {
 		return err
 	}
-	defer remove(dir) //nolint:errcheck // Sweep tries again.
+	defer sandbox.RemoveTree(dir) //nolint:errcheck // Sweep tries again.
 	folders := foldersIn(dir)
 	box.Workspace, box.Home = folders.Work, folders.Home
 	if err := runPrepare(ctx, command, box); err != nil {

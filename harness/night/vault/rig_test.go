@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"steward/harness/sandbox"
+
 	"github.com/stretchr/testify/require"
 )
 
@@ -30,7 +32,7 @@ func newRig(t *testing.T, repo bool, script string) *rig {
 		options.Repo = t.TempDir()
 	}
 	r := &rig{Vault: New(options), t: t}
-	t.Cleanup(func() { require.NoError(t, remove(options.Dir)) })
+	t.Cleanup(func() { require.NoError(t, sandbox.RemoveTree(options.Dir)) })
 	r.sh(r.live(), script)
 	r.base = r.takeBase().Commit
 	return r

@@ -16,6 +16,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"steward/harness/sandbox"
 )
 
 // Options say where the vault lies and what it works on. Paths are absolute.
@@ -90,11 +92,11 @@ func (v *Vault) scratch(ctx context.Context) (string, error) {
 
 // Sweep removes all copies, what Prepare left, and what work that was cut short left. Commits stay.
 func (v *Vault) Sweep() error {
-	return errors.Join(v.empty(copiesDir), remove(v.path(preparedDir)), v.empty(scratchDir), removeLocks(v.path(gitDir)))
+	return errors.Join(v.empty(copiesDir), sandbox.RemoveTree(v.path(preparedDir)), v.empty(scratchDir), removeLocks(v.path(gitDir)))
 }
 
 func (v *Vault) empty(dir string) error {
-	return errors.Join(remove(v.path(dir)), os.MkdirAll(v.path(dir), 0o700))
+	return errors.Join(sandbox.RemoveTree(v.path(dir)), os.MkdirAll(v.path(dir), 0o700))
 }
 
 func removeLocks(dir string) error {
@@ -107,23 +109,4 @@ func removeLocks(dir string) error {
 		}
 		return err
 	})
-}
-
-// remove deletes a tree even if it holds read-only folders, as Go's module cache does.
-func remove(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			return root.Chmod(name, 0o700)
-		}
-		return err
-	})
-	return errors.Join(err, os.RemoveAll(dir))
 }

@@ -10,12 +10,13 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"strings"
 	"syscall"
 	"time"
+
+	"steward/harness/sandbox"
 )
 
 // HTML is converted in a child process. A few hundred bytes of it can ask the parser or the converter for gigabytes,
@@ -39,7 +40,7 @@ func convertApart(ctx context.Context, location *url.URL, source []byte) ([]byte
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	program, err := executable()
+	program, err := sandbox.Self()
 	if err != nil {
 		return nil, err
 	}
@@ -54,14 +55,6 @@ func convertApart(ctx context.Context, location *url.URL, source []byte) ([]byte
 		return nil, fmt.Errorf("the HTML cannot be converted: %w", err)
 	}
 	return markdown, nil
-}
-
-// executable is the running program: on Linux, even after an upgrade has replaced its file.
-func executable() (string, error) {
-	if runtime.GOOS == "linux" {
-		return "/proc/self/exe", nil
-	}
-	return os.Executable()
 }
 
 // init turns the process into a converter if it was started as one, so that no program or test can forget to.

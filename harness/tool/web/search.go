@@ -136,7 +136,7 @@ func list(hits []hit) string {
 		if h.url == "" || len(h.url) > maxLink {
 			continue
 		}
-		entry := fmt.Sprintf("%d. %s\n%s\n%s", len(entries)+1, snip.ShortenBytes(snip.Line(h.title), maxTitle), snip.Line(h.url), snip.ShortenBytes(snip.Line(h.snippet), maxSnippet))
+		entry := fmt.Sprintf("%d. %s\n%s\n%s", len(entries)+1, snip.Fit(snip.Line(h.title), maxTitle), snip.Line(h.url), snip.Fit(snip.Line(h.snippet), maxSnippet))
 		if entries = append(entries, strings.TrimSpace(entry)); len(entries) == maxHits {
 			break
 		}

@@ -77,5 +77,5 @@ func complaint(account, source, body string) error {
 	if strings.TrimSpace(body) == "" {
 		return errors.New(account)
 	}
-	return errors.New(account + "\n" + tool.Untrusted(source, snip.ShortenBytes(body, maxExcerpt)))
+	return errors.New(account + "\n" + tool.Untrusted(source, snip.Fit(body, maxExcerpt)))
 }

@@ -97,7 +97,7 @@ func sortError(status int, said string) *model.Error {
 	}
 	// The rest of an error may quote the request, which has no place in a log.
 	message := cmp.Or(gjson.Get(said, "error.message").Str, gjson.Get(said, "message").Str, said)
-	message = snip.Shorten(snip.Line(message), maxSaid)
+	message = fmt.Sprintf("%.*s", maxSaid, snip.Line(message))
 	return &model.Error{Cause: found.cause, Summary: found.summary, Err: complaint{message, rulesIn(strings.ToLower(said))}}
 }
 

@@ -1,0 +1,103 @@
+package harness
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"steward/store/record"
+)
+
+// activity is how far a piece of work has come, in the order that !queue lists them.
+type activity int
+
+const (
+	working activity = iota
+	paused
+	inJob
+	held
+	waiting
+)
+
+func (a activity) String() string {
+	return [...]string{"running", "paused", "in a job", "held for approval", "waiting"}[a]
+}
+
+// item is one piece of unfinished work.
+type item struct {
+	record.Origin
+	activity activity
+	text     string
+}
+
+// items lists the unfinished work of a conversation.
+func items(view record.View) []item {
+	var list []item
+	for _, t := range view.Turns {
+		opener := view.Inputs[slices.IndexFunc(view.Inputs, func(in record.Input) bool { return in.Turn == t.ID })]
+		it := item{t.Origin, paused, opener.Text}
+		switch {
+		case slices.ContainsFunc(view.Calls, func(c record.Call) bool { return c.Turn == t.ID && c.State == record.Held }):
+			it.activity = held
+		case t.Aside:
+			it.activity = inJob
+		case t.ID == view.Conversation.Serving:
+			it.activity = working
+		}
+		list = append(list, it)
+	}
+	for _, c := range view.Calls {
+		if !slices.ContainsFunc(view.Turns, func(t record.Turn) bool { return t.ID == c.Turn }) {
+			list = append(list, item{c.Origin, inJob, c.Tool.Name})
+		}
+	}
+	for _, in := range view.Inputs {
+		if in.Turn == 0 {
+			list = append(list, item{in.Origin, waiting, in.Text})
+		}
+	}
+	return list
+}
+
+// visibleWork lists the unfinished work in all rooms that the sender may know of: an admin all, others their own.
+func (tx *Tx) visibleWork(call Invocation) ([]item, error) {
+	busy, err := tx.BusyConversations()
+	if err != nil {
+		return nil, err
+	}
+	var list []item
+	for _, id := range busy {
+		view, err := tx.View(id)
+		if err != nil {
+			return nil, err
+		}
+		if view.Conversation.Rights <= call.Place.Rights {
+			list = append(list, items(view)...)
+		}
+	}
+	return slices.DeleteFunc(list, func(it item) bool { return !call.Owns(it.Sender) }), nil
+}
+
+func elsewhere(call Invocation) func(item) bool {
+	return func(it item) bool { return it.Address.Room != call.Place.Room }
+}
+
+func queue(tx *Tx, call Invocation) (string, error) {
+	list, err := tx.visibleWork(call)
+	if list = slices.DeleteFunc(list, elsewhere(call)); len(list) == 0 {
+		return "Nothing is running or waiting here.", err
+	}
+	slices.SortStableFunc(list, func(a, b item) int {
+		return cmp.Or(cmp.Compare(a.activity, b.activity), cmp.Compare(b.Traits&record.Foreground, a.Traits&record.Foreground))
+	})
+	return List(list, func(it item) string {
+		line := fmt.Sprintf("**%s** %s", it.activity, it.Kind)
+		if it.Sender != "" {
+			line += " for " + Quote(string(it.Sender))
+		}
+		if it.Kind == record.Chat { // the whole room reads this, and only chat was said to the whole room
+			line += ": " + Quote(it.text)
+		}
+		return line
+	}), nil
+}

@@ -1,0 +1,51 @@
+package route
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"steward/harness"
+)
+
+func (r *Router) modelCommand(tx *harness.Tx, call harness.Invocation) (string, error) {
+	options := r.options.Load()
+	if name := strings.Trim(call.Args, "`\"“”"); name != "" {
+		if !call.Admin() {
+			return "Only an admin can choose the model.", nil
+		}
+		i := slices.IndexFunc(options.Models, func(m Model) bool { return strings.EqualFold(m.Name, name) })
+		switch {
+		case options.model(name) != nil:
+		case i >= 0:
+			name = options.Models[i].Name
+		case strings.EqualFold(name, "default"):
+			name = ""
+		default:
+			return fmt.Sprintf("There is no model %s. There are:\n%s", harness.Quote(name), listModels(options)), nil
+		}
+		id, err := tx.ConversationAt(call.Place)
+		if err == nil {
+			err = tx.ChooseModel(id, name)
+		}
+		if err != nil {
+			return "", err
+		}
+	}
+	chosen, err := tx.ChosenModel(call.Place)
+	reply := "This conversation uses " + harness.Quote(chosen) + "."
+	if options.model(chosen) == nil {
+		reply = "This conversation uses " + harness.Quote(options.Models[0].Name) + ", the default."
+		if len(options.Rules) > 0 {
+			reply = strings.TrimSuffix(reply, ".") + ", where no route names another."
+		}
+	}
+	if call.Args == "" && call.Admin() && len(options.Models) > 1 {
+		reply += " There are:\n" + listModels(options)
+	}
+	return reply, err
+}
+
+func listModels(o *Options) string {
+	return harness.ListAll(o.Models, func(m Model) string { return harness.Quote(m.Name) })
+}
