@@ -10,6 +10,7 @@ import (
 	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/id"
 
+	"steward/bot/e2ee"
 	"steward/store"
 	"steward/store/record"
 )
@@ -69,7 +70,7 @@ func (s *session) prepare(ctx context.Context, response *syncResponse, at positi
 
 // doWithout returns nil if the batch should go on in spite of err.
 func (s *session) doWithout(ctx context.Context, at position, err error) error {
-	if ctx.Err() != nil || (!refused(err) && at.stumbles < maxStumbles) {
+	if ctx.Err() != nil || errors.Is(err, e2ee.ErrStale) || (!refused(err) && at.stumbles < maxStumbles) {
 		return err
 	}
 	s.log.Error().Err(err).Msg("Going on without a part of this sync")

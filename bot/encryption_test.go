@@ -123,7 +123,16 @@ func TestNoKeyIsLostWhenACommitFails(t *testing.T) {
 	}
 }
 
-// A trigger stands in for a disk that fills up while a room's key is being shared.
+// refuseWrite has one kind of write fail, as on a full disk, until the bot has met that in what act sets off.
+func (r *rig) refuseWrite(write string, act func()) {
+	_, err := r.store.DB().Exec(`CREATE TRIGGER fill BEFORE ` + write + ` BEGIN SELECT raise(ABORT, 'disk is full'); END`)
+	require.NoError(r, err)
+	act()
+	r.until("the failure", func() bool { return strings.Contains(r.logged(), "disk is full") })
+	_, err = r.store.DB().Exec(`DROP TRIGGER fill`)
+	require.NoError(r, err)
+}
+
 func TestEveryMessageCanBeReadAfterAChannelCouldNotBeStored(t *testing.T) {
 	t.Parallel()
 	for _, write := range []string{"INSERT", "UPDATE"} {
@@ -135,12 +144,7 @@ func TestEveryMessageCanBeReadAfterAChannelCouldNotBeStored(t *testing.T) {
 				&event.EncryptionEventContent{Algorithm: id.AlgorithmMegolmV1, RotationPeriodMessages: 1})
 			require.NoError(t, err)
 			r.start()
-			_, err = r.store.DB().Exec(`CREATE TRIGGER fill BEFORE ` + write + ` ON crypto_olm_session BEGIN SELECT raise(ABORT, 'disk is full'); END`)
-			require.NoError(t, err)
-			r.post(room, message("A1"))
-			r.until("the failure", func() bool { return strings.Contains(r.logged(), "disk is full") })
-			_, err = r.store.DB().Exec(`DROP TRIGGER fill`)
-			require.NoError(t, err)
+			r.refuseWrite(write+" ON crypto_olm_session", func() { r.post(room, message("A1")) })
 			r.start()
 			r.post(room, message("A2"))
 			view := r.ann.Await(room, func(v bottest.View) bool {
@@ -167,6 +171,35 @@ func TestARoomThatBecameEncryptedWhileDownGetsNoPlaintext(t *testing.T) {
 	assert.True(t, r.answer(room, "A1").Encrypted)
 }
 
+// changeDevice has Ann go on with a new one.
+func (r *rig) changeDevice() {
+	login, err := r.ann.API.Login(bottest.Context(r), &mautrix.ReqLogin{
+		Type: mautrix.AuthTypePassword, Password: r.ann.Password,
+		Identifier: mautrix.UserIdentifier{Type: mautrix.IdentifierTypeUser, User: string(r.ann.ID)},
+	})
+	require.NoError(r, err)
+	phone := r.ann.Account
+	phone.Token, phone.Device = login.AccessToken, login.DeviceID
+	r.ann.Client, err = bottest.Connect(bottest.Context(r), phone)
+	require.NoError(r, err)
+}
+
+func TestADeviceThatAppearsOnAFullDiskGetsTheRoomKey(t *testing.T) {
+	t.Parallel()
+	for name, write := range map[string]string{"the device": "INSERT ON crypto_device", "the old key": "DELETE ON crypto_megolm_outbound_session"} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.start()
+			room := r.room(bottest.Encrypted)
+			r.ask(room, "1")
+			r.refuseWrite(write, r.changeDevice)
+			r.start()
+			r.post(room, message("A2"))
+			r.answer(room, "A2")
+		})
+	}
+}
+
 func TestTheRoomKeyFollowsMembersAndDevices(t *testing.T) {
 	r := newRig(t)
 	uma := r.allow("uma")
@@ -180,15 +213,7 @@ func TestTheRoomKeyFollowsMembersAndDevices(t *testing.T) {
 	uma.Leave(room)
 	r.ask(room, "3")
 
-	login, err := r.ann.API.Login(bottest.Context(t), &mautrix.ReqLogin{
-		Type: mautrix.AuthTypePassword, Password: r.ann.Password,
-		Identifier: mautrix.UserIdentifier{Type: mautrix.IdentifierTypeUser, User: string(r.ann.ID)},
-	})
-	require.NoError(t, err)
-	phone := r.ann.Account
-	phone.Token, phone.Device = login.AccessToken, login.DeviceID
-	r.ann.Client, err = bottest.Connect(bottest.Context(t), phone)
-	require.NoError(t, err)
+	r.changeDevice()
 	r.ask(room, "4")
 
 	keys := map[id.SessionID]bool{}

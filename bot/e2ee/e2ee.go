@@ -17,7 +17,7 @@ import (
 var (
 	// ErrKeysMismatch means that the server and the key store disagree about the device, so nobody could write to it.
 	ErrKeysMismatch = errors.New("the device's encryption keys on the homeserver are not those in the data folder")
-	// ErrStale means that the keys in memory are ahead of the stored ones, so the Machine must be opened again.
+	// ErrStale means that keys could not be stored. Those in memory may be ahead, so the Machine must be opened again.
 	ErrStale = errors.New("cannot store encryption keys")
 )
 
@@ -56,7 +56,7 @@ type Machine interface {
 	CrossSign(ctx context.Context, recovery Recovery) error
 	// Receive stores the keys in a sync's to-device events: all or, with ErrStale, none. A replay is harmless.
 	Receive(ctx context.Context, events []*event.Event) error
-	// Refresh learns the devices of those whose devices have changed.
+	// Refresh learns the devices of those whose devices have changed, and ends the room keys that they share. With ErrStale it must be repeated.
 	Refresh(ctx context.Context, users []id.UserID) error
 	// Replenish publishes one-time keys if the server has few left.
 	Replenish(ctx context.Context, left int)

@@ -3,6 +3,7 @@
 package e2ee
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
@@ -56,7 +57,7 @@ func Open(ctx context.Context, client *mautrix.Client, s *store.Store, log zerol
 	}
 	log = log.Level(max(log.GetLevel(), zerolog.ErrorLevel)) // Below this, the library logs every request.
 	m := &machine{
-		olm: crypto.NewOlmMachine(client, &log, strictChannels{keys}, roomState{s}), db: keys.DB, store: s,
+		olm: crypto.NewOlmMachine(client, &log, strictStore{keys}, roomState{s}), db: keys.DB, store: s,
 		chores: make(chan func(context.Context), maxChores), rooms: exsync.NewKeyedMutex[record.RoomKey](),
 	}
 	m.olm.SetBackgroundCtx(ctx)
@@ -153,8 +154,12 @@ func (m *machine) Refresh(ctx context.Context, users []id.UserID) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, exchangeTimeout)
 	defer cancel()
-	_, err := m.olm.FetchKeys(ctx, users, false)
-	return err
+	ctx = abortable(ctx)
+	fetched, err := m.olm.FetchKeys(ctx, users, false)
+	for user := range fetched { // The library does so only if it sees a change, and after a crash it may have stored that already.
+		m.olm.OnDevicesChanged(ctx, user)
+	}
+	return cmp.Or(context.Cause(ctx), err)
 }
 
 func (m *machine) Replenish(ctx context.Context, left int) {
