@@ -10,10 +10,11 @@ import (
 
 // The parser's time grows with the square of each of these, so markup past a limit is left as text.
 const (
-	maxNesting = 32   // of quotes, lists and their items
-	maxInlines = 2000 // spans in one paragraph
-	maxColumns = 64
-	maxURL     = 4096 // bytes, which each use of a link's label repeats
+	maxNesting  = 32   // of quotes, lists and their items
+	maxInlines  = 2000 // attempts at a span in one paragraph
+	maxUnclosed = 40   // links among them, each of which is read to the end of its line
+	maxColumns  = 64
+	maxURL      = 4096 // bytes, which each use of a link's label repeats
 )
 
 // shallow is a parser of containers that stops at maxNesting.
@@ -29,14 +30,25 @@ func (p shallow) Open(parent ast.Node, reader text.Reader, pc parser.Context) (a
 // sparse is a parser of spans that stops at maxInlines.
 type sparse struct{ parser.InlineParser }
 
+// attempts holds how many spans have been tried in the block at hand. Those that fail leave no node, but cost the most.
+var attempts = parser.NewContextKey()
+
 func (p sparse) Parse(parent ast.Node, reader text.Reader, pc parser.Context) ast.Node {
-	if parent.ChildCount() >= maxInlines {
+	tried, _ := pc.Get(attempts).(int)
+	if tried >= maxInlines {
 		return nil
 	}
-	return p.InlineParser.Parse(parent, reader, pc)
+	line, _ := reader.PeekLine()
+	node := p.InlineParser.Parse(parent, reader, pc)
+	if tried++; node == nil && bytes.HasPrefix(line, []byte("](")) {
+		tried += maxInlines / maxUnclosed
+	}
+	pc.Set(attempts, tried)
+	return node
 }
 
 func (p sparse) CloseBlock(parent ast.Node, reader text.Reader, pc parser.Context) {
+	pc.Set(attempts, 0)
 	if closer, ok := p.InlineParser.(parser.CloseBlocker); ok {
 		closer.CloseBlock(parent, reader, pc)
 	}

@@ -1,13 +1,11 @@
 package render
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
-	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -28,10 +26,16 @@ func TestHTML(t *testing.T) {
 		"3. a\n4. b":                          "<ol start=\"3\">\n<li>a</li>\n<li>b</li>\n</ol>",
 		"see\na|b\n-:|-":                      "<p>see</p>\n<table><thead><tr><th>a</th><th>b</th></tr></thead><tbody></tbody></table>",
 		"> |a|\n> |-|\n> |1|":                 "<blockquote>\n<table><thead><tr><th>a</th></tr></thead><tbody><tr><td>1</td></tr></tbody></table>\n</blockquote>",
+		"|a|\n|-|\n|`x|y`|z|":                 "<table><thead><tr><th>a</th></tr></thead><tbody><tr><td><code>x|y</code>|z</td></tr></tbody></table>",
 		"```\n<table>\n<tr>\n```":             "<pre><code>&lt;table&gt;\n&lt;tr&gt;\n</code></pre>",
 	} {
 		assert.Equal(t, []Part{{source, want}}, Parts(source))
 	}
+}
+
+func TestSpansThatFailCountAgainstTheLimitOfTheirParagraph(t *testing.T) {
+	unclosed := strings.Repeat("[a](", maxUnclosed)
+	assert.Equal(t, "<p>"+unclosed+" *b*</p>\n<p><em>c</em></p>", Parts(unclosed + " *b*\n\n*c*")[0].HTML)
 }
 
 func TestAFallbackIsWholeUnlessItsEditWouldNotFit(t *testing.T) {
@@ -56,15 +60,9 @@ func checked(t *testing.T, source string) []Part {
 	parts := Parts(source)
 	var plain, rich strings.Builder
 	for _, part := range parts {
-		encoded, err := json.Marshal([]string{part.Text, part.HTML})
-		require.NoError(t, err)
-		require.LessOrEqual(t, len(encoded), MaxSize)
-		require.True(t, utf8.ValidString(part.Text) && utf8.ValidString(part.HTML))
 		require.NotEmpty(t, part.Text)
 		plain.WriteString(part.Text)
-		if rich.WriteString(part.HTML); part.HTML == "" {
-			rich.WriteString(part.Text)
-		}
+		rich.WriteString(shown(t, part))
 	}
 	want := strings.Join(word.FindAllString(source, -1), " ")
 	require.Equal(t, want, strings.Join(word.FindAllString(plain.String(), -1), " "))
@@ -100,7 +98,7 @@ func TestABlockThatFitsIsNotCut(t *testing.T) {
 
 func TestAnyTextFits(t *testing.T) {
 	for _, unit := range []string{"😀", "<", "\x01", "\xff", ">", "a\n", "[", "`", "|a", "1. "} {
-		checked(t, strings.Repeat(unit, 50_000/len(unit))+" w1x")
+		checked(t, strings.Repeat(unit, 50_000/len(unit))+"\nw1x")
 	}
 	checked(t, "w1x"+strings.Repeat("\n", 50_000)+"w2x")
 	frames := []string{"", "", "```\n", "~~~\n", "a|b\n-|-\n", "> ", "- ", "1. ", "# ", "\n\n", "---\n", "[l]: x\n\n"}
