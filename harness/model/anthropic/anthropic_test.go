@@ -29,10 +29,10 @@ var (
 	shell    = model.Tool{Name: "shell", Description: "Runs it.", Schema: json.RawMessage(`{"type":"object"}`)}
 )
 
-func says(s string) string   { return fmt.Sprintf(`{"type":"text_delta","text":%q}`, s) }
-func thinks(s string) string { return fmt.Sprintf(`{"type":"thinking_delta","thinking":%q}`, s) }
+func says(s string) string   { return `{"type":"text_delta","text":` + wiretest.JSON(s) + `}` }
+func thinks(s string) string { return `{"type":"thinking_delta","thinking":` + wiretest.JSON(s) + `}` }
 func arguments(s string) string {
-	return fmt.Sprintf(`{"type":"input_json_delta","partial_json":%q}`, s)
+	return `{"type":"input_json_delta","partial_json":` + wiretest.JSON(s) + `}`
 }
 
 // events is a whole stream. Each block is its start and then its deltas.

@@ -20,14 +20,14 @@ const done = "[DONE]"
 var hello = model.Request{Messages: []model.Message{{Role: record.RoleUser, Text: "hello"}}}
 
 func changing(delta string) string { return `{"choices":[{"delta":` + delta + `}]}` }
-func saying(text string) string    { return changing(fmt.Sprintf(`{"content":%q}`, text)) }
+func saying(text string) string    { return changing(`{"content":` + wiretest.JSON(text) + `}`) }
 func ending(reason string) string {
 	return `{"choices":[{"delta":{},"finish_reason":"` + reason + `"}]}`
 }
 
 // calling is a fragment of a call; head holds its index and id.
 func calling(head, name, arguments string) string {
-	return changing(fmt.Sprintf(`{"tool_calls":[{%s"function":{"name":%q,"arguments":%q}}]}`, head, name, arguments))
+	return changing(fmt.Sprintf(`{"tool_calls":[{%s"function":{"name":%q,"arguments":%s}}]}`, head, name, wiretest.JSON(arguments)))
 }
 
 func complete(t *testing.T, events ...string) (model.Reply, error) {

@@ -74,6 +74,7 @@ type stream struct {
 	reasoning strings.Builder
 	reasoned  bool // reasoning_content was sent, if only an empty one
 	calls     []*call
+	repeats   bool // the server repeats a call's name, so a fragment with only that begins nothing
 	finish    api.FinishReason
 	usage     record.Usage
 	size      wire.Size
@@ -115,6 +116,7 @@ func (s *stream) add(d delta) error {
 			continue
 		}
 		c := s.callOf(f)
+		s.repeats = s.repeats || name != "" && c.name != ""
 		c.id, c.name, c.extra = cmp.Or(c.id, f.ID), cmp.Or(c.name, name), cmp.Or(extra, c.extra)
 		c.arguments.WriteString(arguments)
 		if err := s.size.Add(len(s.calls), f.ID, name, arguments, extra); err != nil {
@@ -133,7 +135,7 @@ func (s *stream) callOf(f fragment) *call {
 			found = c
 		}
 	}
-	if found == nil || beginsAfter(f, found) {
+	if found == nil || s.beginsAfter(f, found) {
 		found = &call{index: f.Index}
 		s.calls = append(s.calls, found)
 	}
@@ -141,14 +143,14 @@ func (s *stream) callOf(f fragment) *call {
 }
 
 // beginsAfter reports whether a fragment begins a new call at the index of c. Some servers repeat the name in every fragment.
-func beginsAfter(f fragment, c *call) bool {
+func (s *stream) beginsAfter(f fragment, c *call) bool {
 	switch {
 	case f.Function.Name == "" || c.name == "":
 		return false
 	case f.Function.Name != c.name, f.ID != "" && c.id != "" && f.ID != c.id:
 		return true
 	default:
-		return (f.Function.Arguments != "" || c.id == "") && wire.IsObject(c.arguments.String())
+		return (f.Function.Arguments != "" || c.id == "" && !s.repeats) && wire.IsObject(c.arguments.String())
 	}
 }
 

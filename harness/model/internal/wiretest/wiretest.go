@@ -2,6 +2,7 @@
 package wiretest
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -72,5 +73,37 @@ func Illustrated() model.Request {
 			{Role: record.RoleTool, CallID: "a", Text: "ok", Images: image(2)},
 			{Role: record.RoleTool, CallID: "b", Text: "failed", Failed: true, Images: image(3)},
 		},
+	}
+}
+
+// Pieces cuts a text as a server might: each size is a number of characters, and the rest comes last.
+func Pieces(text string, sizes []byte) []string {
+	var pieces []string
+	rest := []rune(text)
+	for _, size := range sizes {
+		n := min(int(size%16), len(rest))
+		pieces, rest = append(pieces, string(rest[:n])), rest[n:]
+	}
+	return append(pieces, string(rest))
+}
+
+// JSON writes a text as a JSON string.
+func JSON(text string) string {
+	data, _ := json.Marshal(text) // Strings always encode.
+	return string(data)
+}
+
+// CheckOutcome requires what the harness relies on, whatever the server sent.
+func CheckOutcome(t *testing.T, reply model.Reply, err error) {
+	if err != nil {
+		require.ErrorAs(t, err, new(*model.Error))
+	}
+	require.True(t, reply.Opaque == nil || json.Valid(reply.Opaque))
+	for _, call := range reply.Calls {
+		if call.Flaw == "" {
+			var arguments map[string]json.RawMessage
+			require.NoError(t, json.Unmarshal([]byte(call.Arguments), &arguments))
+			require.NotEmpty(t, call.Name)
+		}
 	}
 }
