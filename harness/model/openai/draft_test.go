@@ -14,7 +14,7 @@ import (
 
 func TestDraftsLeadToTheTextHoweverItIsCut(t *testing.T) {
 	for _, text := range []string{
-		"Hi there", " \nHi", "<b>Hi</b>", "<thinker>", "\n<think>hm</think>\n\nHi", "<think>hm", "</think>\n\nHi",
+		"Hi there", " \nHi", "<b>Hi</b>", "<thinker>", "\n<think>hm</think>\n\nHi", "<think>hm", "</think>\n\nHi", " </think>\nHi",
 		"<think>hm</think>Use <think>x</think>.", "Use <think>\nx\n</think>\nfor it.", "It ends in </think>.", "So:\n```\n</think>\n```",
 	} {
 		want := strings.TrimSpace(withoutThinking(text))
@@ -31,6 +31,10 @@ func TestDraftsLeadToTheTextHoweverItIsCut(t *testing.T) {
 			require.Equal(t, want, last)
 		}
 	}
+}
+
+func TestSpaceAheadOfALoneClosingTagDoesNotMakeItText(t *testing.T) {
+	require.Equal(t, "Hi", withoutThinking(" </think>\nHi"))
 }
 
 func TestReasoningWithoutAnOpeningTagIsDraftedOnlyUntilItIsKnown(t *testing.T) {

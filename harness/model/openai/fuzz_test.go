@@ -22,7 +22,10 @@ func (s *stream) assemble(events []string) (model.Reply, error) {
 }
 
 func FuzzText(f *testing.F) {
-	for _, text := range []string{"Hi é😀", "\n<think>hm</think>\n\nHi", "hm\n</think>\nHi", "</think>\nHi", "```\n</think>\n```", "a <think>\n</think>\nb"} {
+	for _, text := range []string{
+		"Hi é😀", "\n<think>hm</think>\n\nHi", "hm\n</think>\nHi", "</think>\nHi", "```\n</think>\n```", "a <think>\n</think>\nb",
+		" </think>\n</think>\nHi",
+	} {
 		f.Add(text, []byte{1, 2, 3, 1, 1, 5}, false)
 		f.Add(text, []byte{4, 0, 7}, true)
 	}

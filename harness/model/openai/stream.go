@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"unicode"
 
 	api "github.com/sashabaranov/go-openai"
 	"github.com/tidwall/gjson"
@@ -201,7 +202,7 @@ func withoutThinking(text string) string {
 		return strings.TrimSpace(answer)
 	}
 	// Where the chat template holds the opening tag, only the closing one arrives, on a line of its own.
-	before, answer, found := strings.Cut("\n"+text+"\n", closingLine)
+	before, answer, found := strings.Cut("\n"+strings.TrimLeftFunc(text, unicode.IsSpace)+"\n", closingLine)
 	inCode := strings.Count(before, "```")%2 == 1
 	if found && !inCode && !strings.Contains(before, opening) {
 		return strings.TrimSpace(answer)
