@@ -14,7 +14,7 @@ import (
 
 const stamp = "2006-01-02 15:04 -0700"
 
-func zoneNamed(t *testing.T, name string) *time.Location {
+func zoneNamed(t testing.TB, name string) *time.Location {
 	zone, err := time.LoadLocation(name)
 	require.NoError(t, err)
 	return zone
