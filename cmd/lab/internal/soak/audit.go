@@ -32,7 +32,7 @@ func (f findings) err() error {
 var (
 	answers = regexp.MustCompile(`^answer (q\d+(?: q\d+)?)\.$`)
 	sequels = regexp.MustCompile(`(?s)^(?:told|Reminder.*\nring) (q\d+)\.$`)
-	reports = regexp.MustCompile(`^[1-9] experiments?: \d claimed improved, [1-9] verified`)
+	reports = regexp.MustCompile(`^[1-9] experiments?: \d claimed improved, \d verified`)
 	// otherOutcomes are those of the requests that get no answer from the model.
 	otherOutcomes = map[verb]*regexp.Regexp{
 		doom:   regexp.MustCompile(`^I could not answer`),

@@ -61,15 +61,13 @@ func (t *tally) counter(name string) counter {
 	return c
 }
 
-func (c counter) add(n int) int {
+func (c counter) raise() { c.add(1) }
+
+func (c counter) add(n int) {
 	c.tally.mu.Lock()
 	defer c.tally.mu.Unlock()
 	c.tally.counts[c.name] += n
-	return c.tally.counts[c.name]
 }
-
-func (c counter) raise()     { c.add(1) }
-func (c counter) value() int { return c.add(0) }
 
 func (t *tally) missing() (found findings) {
 	t.mu.Lock()

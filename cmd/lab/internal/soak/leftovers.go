@@ -2,12 +2,14 @@ package soak
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"syscall"
+	"time"
 
 	"steward/store"
 )
@@ -19,13 +21,13 @@ var (
 )
 
 // goroutines counts Steward's by the function that started them. Those of pooled connections are left out.
-func (w *world) goroutines() (map[string]int, error) {
-	if err := syscall.Kill(w.steward.PID(), syscall.SIGUSR1); err != nil {
+func (w *world) goroutines(ctx context.Context) (map[string]int, error) {
+	if err := errors.Join(os.RemoveAll(w.Path(stacksFile)), syscall.Kill(w.steward.PID(), syscall.SIGUSR1)); err != nil {
 		return nil, err
 	}
-	stacks, err := os.ReadFile(w.Path(goroutinePipe))
+	err := w.until(ctx, "Steward has not listed its goroutines", func() bool { return w.read(stacksFile) != "" })
 	counts := map[string]int{}
-	for _, found := range creators.FindAllStringSubmatch(string(stacks), -1) {
+	for _, found := range creators.FindAllStringSubmatch(w.read(stacksFile), -1) {
 		if !strings.HasPrefix(found[1], "net/http.(*Transport)") && !strings.HasPrefix(found[1], "net/http.(*Server)") {
 			counts[found[1]]++
 		}
@@ -33,22 +35,35 @@ func (w *world) goroutines() (map[string]int, error) {
 	return counts, err
 }
 
-// fewestGoroutines returns those that Steward has had all through a second, which are the ones that it has when idle.
-func (w *world) fewestGoroutines(ctx context.Context) (map[string]int, error) {
-	fewest, err := w.goroutines()
-	for i := 0; i < 10 && err == nil && pause(ctx, pollEvery); i++ {
-		var now map[string]int
-		now, err = w.goroutines()
-		for creator := range fewest {
-			fewest[creator] = min(fewest[creator], now[creator])
+// freshGoroutines starts Steward anew, with nothing to do and nothing in its way, and returns its goroutines once they
+// have settled. It takes the most of several looks, since those of the sync come and go.
+func (w *world) freshGoroutines(ctx context.Context) (map[string]int, error) {
+	w.network.calm.Store(true)
+	defer w.network.calm.Store(false)
+	w.kill()
+	if err := w.start(); err != nil {
+		return nil, err
+	}
+	if err := w.awaitHealth(ctx); err != nil {
+		return nil, err
+	}
+	pause(ctx, time.Second)
+	most := map[string]int{}
+	for range 10 {
+		now, err := w.goroutines(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for creator, count := range now {
+			most[creator] = max(most[creator], count)
 		}
 	}
-	return fewest, err
+	return most, nil
 }
 
 // leftovers returns the goroutines that a fresh idle Steward lacks, and the processes that it would not have.
-func (w *world) leftovers(fresh map[string]int) (found findings) {
-	now, err := w.goroutines()
+func (w *world) leftovers(ctx context.Context, fresh map[string]int) (found findings) {
+	now, err := w.goroutines(ctx)
 	if err != nil {
 		found.addf("cannot list the goroutines: %v", err)
 	}

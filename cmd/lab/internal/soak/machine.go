@@ -15,7 +15,10 @@ import (
 type disk string
 
 func mountDisk(dir string, megabytes int) (disk, error) {
-	return disk(dir), run("mount", "--mkdir", "-t", "tmpfs", "-o", fmt.Sprintf("size=%dm", megabytes), "soak", dir)
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return "", err
+	}
+	return disk(dir), run("mount", "-t", "tmpfs", "-o", fmt.Sprintf("size=%dm", megabytes), "soak", dir)
 }
 
 func (d disk) ballast() string { return filepath.Join(string(d), "ballast") }
@@ -38,9 +41,10 @@ func (d disk) fill() error {
 
 func (d disk) free() error { return os.RemoveAll(d.ballast()) }
 
-// unmount leaves a copy of what was on the disk beside it.
+// unmount leaves a copy of what was on the disk in its place.
 func (d disk) unmount() error {
-	return errors.Join(d.free(), run("cp", "-a", string(d), string(d)+".copy"), run("umount", "--lazy", string(d)))
+	dir, spare := string(d), string(d)+".copy"
+	return errors.Join(d.free(), run("cp", "-a", dir, spare), run("umount", "--lazy", dir), os.Remove(dir), os.Rename(spare, dir))
 }
 
 func run(program string, args ...string) error {

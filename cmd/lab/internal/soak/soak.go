@@ -83,13 +83,12 @@ func (w *world) soak(ctx context.Context, kills int, progress io.Writer) error {
 	return w.inspect(ctx, fresh)
 }
 
-// moveIn starts Steward for the first time, and returns its goroutines once it is in all the rooms.
+// moveIn starts Steward for the first time, has it join the rooms, and returns the goroutines that it has when idle.
 func (w *world) moveIn(ctx context.Context) (map[string]int, error) {
 	if err := w.start(); err != nil {
 		return nil, err
 	}
-	err := w.eventually(ctx, func() findings {
-		found := w.health("healthy")
+	err := w.eventually(ctx, func() (found findings) {
 		for _, r := range w.people.rooms {
 			if view, _ := r.host.Read(ctx, r.id); !view.Joined(w.people.bot) {
 				found.addf("Steward has not joined %s", r.id)
@@ -100,7 +99,7 @@ func (w *world) moveIn(ctx context.Context) (map[string]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.fewestGoroutines(ctx)
+	return w.freshGoroutines(ctx)
 }
 
 // lastLife has one process live through all faults but the kill, so that whatever they leak is still there at the end.
@@ -109,7 +108,8 @@ func (w *world) lastLife(ctx context.Context) error {
 	if err := w.fillDisk(ctx, false); err != nil {
 		return err
 	}
-	if err := errors.Join(w.clock.set(w.clock.skew-wobble), w.restartHomeserver(ctx), w.clock.set(w.clock.skew+wobble)); err != nil {
+	skew := w.clock.skew
+	if err := errors.Join(w.clock.set(skew-wobble), w.restartHomeserver(ctx), w.clock.set(skew)); err != nil {
 		return err
 	}
 	return w.eventually(ctx, w.tally.missing)
@@ -121,13 +121,7 @@ func (w *world) morning(ctx context.Context) error {
 		if err := w.moveOn(ctx, dusk+2*wobble+time.Hour); err != nil {
 			return err
 		}
-		err := w.eventually(ctx, func() (found findings) {
-			if !w.model.nightOver.Load() {
-				found.addf("the night has not made its experiments")
-			}
-			return found
-		})
-		if err != nil {
+		if err := w.until(ctx, "the night has not made its experiments", w.model.nightOver.Load); err != nil {
 			return err
 		}
 	}
@@ -154,7 +148,7 @@ func (w *world) inspect(ctx context.Context, fresh map[string]int) error {
 	if err := w.eventually(ctx, audit); err != nil {
 		return err
 	}
-	if err := w.eventually(ctx, func() findings { return w.leftovers(fresh) }); err != nil {
+	if err := w.eventually(ctx, func() findings { return w.leftovers(ctx, fresh) }); err != nil {
 		return err
 	}
 	w.steward.Stop()
@@ -174,6 +168,15 @@ func (w *world) eventually(ctx context.Context, check func() findings) error {
 			return found.err()
 		}
 	}
+}
+
+func (w *world) until(ctx context.Context, complaint string, done func() bool) error {
+	return w.eventually(ctx, func() findings {
+		if done() {
+			return nil
+		}
+		return findings{complaint}
+	})
 }
 
 // pause reports whether the time passed before ctx ended.

@@ -13,7 +13,7 @@ import (
 const (
 	// maxLife is how long Steward may go unkilled because nothing happens in it.
 	maxLife = 3 * time.Second
-	// wobble is how far the clock strays from the time of day that the soak has come to. It reaches into the night from both sides.
+	// wobble is how far the clock strays from the time of day that the soak has come to. From the morning it reaches back into the night.
 	wobble = 90 * time.Minute
 )
 
@@ -36,7 +36,7 @@ func (g *gauge) busy() bool { return g.open.Load() > 0 }
 
 // storm kills Steward so many times, with the larger faults in between. Night falls after a quarter of them.
 func (w *world) storm(ctx context.Context, kills int, progress io.Writer) error {
-	dice := dice(w.seed, "storm")
+	dice, inFlight := dice(w.seed, "storm"), w.tally.counter("kill -9 with work in flight")
 	for n := range kills {
 		var err error
 		night := n >= kills/4 && !w.model.nightOver.Load()
@@ -56,7 +56,7 @@ func (w *world) storm(ctx context.Context, kills int, progress io.Writer) error 
 		if err != nil {
 			return err
 		}
-		w.countKill()
+		w.countKill(inFlight)
 		w.kill()
 		if err := w.start(); err != nil {
 			return err
@@ -94,9 +94,8 @@ func (w *world) awaitMoment(ctx context.Context, dice *rand.Rand) error {
 	return errors.Join(context.Cause(ctx), w.alive())
 }
 
-func (w *world) countKill() {
+func (w *world) countKill(inFlight counter) {
 	thinking, sending, running := w.model.thinking.busy(), w.network.sending.busy(), len(w.strayProcesses()) > 0
-	inFlight := w.tally.counter("kill -9 with work in flight")
 	if thinking || sending || running {
 		inFlight.raise()
 	}
@@ -123,7 +122,7 @@ func (w *world) restartHomeserver(ctx context.Context) error {
 // fillDisk keeps the disk full until Steward has said that it cannot write, and for a while longer. Steward must
 // go on by itself, unless it is to be killed. Then it is also started on the full disk, where it may give up, but must do no harm.
 func (w *world) fillDisk(ctx context.Context, kill bool) error {
-	if err := w.eventually(ctx, func() findings { return w.health("healthy") }); err != nil {
+	if err := w.awaitHealth(ctx); err != nil {
 		return err
 	}
 	err := w.eventually(ctx, func() findings {

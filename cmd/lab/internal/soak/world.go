@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
 	"steward/bot/bottest"
@@ -20,8 +19,8 @@ import (
 )
 
 const (
-	goroutinePipe = "goroutines"
-	dataDir       = "disk/data"
+	stacksFile = "goroutines"
+	dataDir    = "disk/data"
 
 	// The night's window, as skews of the clock.
 	dusk, dawn = 2 * time.Hour, 8 * time.Hour
@@ -82,7 +81,7 @@ func (w *world) open(ctx context.Context) (err error) {
 	provider := httptest.NewServer(w.model)
 	w.closers = append(w.closers, func() error { proxy.Close(); provider.Close(); return nil })
 	w.clock = clock{file: w.Path("clock"), forwards: w.tally.counter("clock: jump forwards"), back: w.tally.counter("clock: jump back")}
-	return errors.Join(w.clock.set(0), syscall.Mkfifo(w.Path(goroutinePipe), 0o600), w.install(ctx, proxy.URL, provider.URL))
+	return errors.Join(w.clock.set(0), w.install(ctx, proxy.URL, provider.URL))
 }
 
 // install makes the accounts, the config, and a folder for the night to improve.
@@ -116,7 +115,7 @@ func (w *world) install(ctx context.Context, homeserver, provider string) error 
 
 func (w *world) command(name string) *exec.Cmd {
 	cmd := w.Command(name)
-	cmd.Env = append(os.Environ(), "SOAK_CLOCK="+w.clock.file, "SOAK_GOROUTINES="+w.Path(goroutinePipe))
+	cmd.Env = append(os.Environ(), "SOAK_CLOCK="+w.clock.file, "SOAK_GOROUTINES="+w.Path(stacksFile))
 	return cmd
 }
 
@@ -141,6 +140,10 @@ func (w *world) health(want string) (found findings) {
 		found.addf("steward health says %q, and should say %q", said, want)
 	}
 	return found
+}
+
+func (w *world) awaitHealth(ctx context.Context) error {
+	return w.eventually(ctx, func() findings { return w.health("healthy") })
 }
 
 func (w *world) kill() {

@@ -16,6 +16,7 @@ int skewed_gettime(clockid_t clock, struct timespec *now) {
 import "C"
 
 import (
+	"errors"
 	"os"
 	"os/signal"
 	"runtime/pprof"
@@ -42,9 +43,9 @@ func init() {
 	signal.Notify(asked, syscall.SIGUSR1)
 	go func() {
 		for range asked {
-			pipe := exerrors.Must(os.OpenFile(os.Getenv("SOAK_GOROUTINES"), os.O_WRONLY, 0))
-			exerrors.PanicIfNotNil(pprof.Lookup("goroutine").WriteTo(pipe, 2))
-			pipe.Close()
+			path := os.Getenv("SOAK_GOROUTINES")
+			file := exerrors.Must(os.Create(path + ".part"))
+			exerrors.PanicIfNotNil(errors.Join(pprof.Lookup("goroutine").WriteTo(file, 2), file.Close(), os.Rename(file.Name(), path)))
 		}
 	}()
 }
