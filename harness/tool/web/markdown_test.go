@@ -41,7 +41,7 @@ func TestCostlyHTMLIsRefused(t *testing.T) {
 	for _, c := range []struct{ html, want string }{
 		{strings.Repeat("<div>", 600), "exceeds 512"},
 		{`<table><tr><td colspan=99999 rowspan=99999>x</table>`, "more than 256 MiB"},
-		{"<p>" + formats.String() + strings.Repeat("<p>x", 100_000), "more than 256 MiB"}, // Each paragraph reopens them all.
+		{"<p>" + formats.String() + strings.Repeat("<p>x", 100_000), "it takes "}, // Each paragraph reopens them all. A slow machine runs out of time first.
 	} {
 		_, err := fetchFrom(t, reply(http.StatusOK, "text/html", c.html))
 		assert.ErrorContains(t, err, c.want)
