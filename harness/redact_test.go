@@ -25,6 +25,8 @@ func TestRedactedTextLeavesTheDatabase(t *testing.T) {
 		"being answered": {"ann: " + said, "work build"},
 		"set aside":      {"ann: " + said, "work build", "wait 1s", "bob: hello", "reply: hello", "finish build", "reply: built"},
 		"stopped":        {"ann: " + said, "work build", "wait 1s", "bob: hello", "ann: !stop"},
+		"steered":        {"result: built", "wait 1s", "ann: " + said, "reply: a code"},
+		"steered second": {"result: built", "ann: first", "ann: " + said, "wait 1s", "reply: a code"},
 		"quoted":         {"aside ann: " + said, "bob: hello", "reply: hello", "uma: what? <- m1", "reply: a code"},
 		"continued": {
 			"ann: " + said, `call task: {"state":"continue","next":"more"}`, "reply: begun", "ann: !tasks",

@@ -79,7 +79,10 @@ func (d *decider) take(in *record.Input) *record.Turn {
 	if note := openingNote(t, d.now); note != "" {
 		d.say(t, note)
 	}
-	d.hear(t, d.question(in))
+	question := d.question(in)
+	if d.hear(t, question); steered {
+		d.say(t, steeredReminder(question))
+	}
 	return t
 }
 

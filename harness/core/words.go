@@ -10,7 +10,7 @@ import (
 
 // What the model reads. The harness's own words stand in square brackets.
 const (
-	steeredNote   = "[The background work is paused and will resume by itself. Answer only the message below.]"
+	steeredNote   = "[Leave the above for later. Answer only the message below.]"
 	answerNowNote = "[Answer now with what you have. You can finish the work afterwards.]"
 	nudgeNote     = "[An answer is owed. Give it now, as text.]"
 	endedNote     = "[That background work has ended.]"
@@ -40,6 +40,15 @@ func openingNote(t *record.Turn, now time.Time) string {
 		return ""
 	}
 	return fmt.Sprintf("[Background work (%s), %s. %s]", t.Kind, now.Format(timeLayout), endingRule(t))
+}
+
+// steeredReminder follows a steered question. With it, and with no word of the background work in steeredNote,
+// a small model answers the question in place of reporting on that work. make eval measures a change to either.
+func steeredReminder(question []*record.Input) string {
+	if len(question) > 1 { // a redaction would find only the first one's words here
+		return "[Respond to those messages.]"
+	}
+	return fmt.Sprintf("[Respond to %q]", snip.Excerpt(question[0].Text))
 }
 
 func endingRule(t *record.Turn) string {
