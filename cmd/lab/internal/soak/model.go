@@ -59,6 +59,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		m.tally.counter("work: compaction").raise()
 		m.reply(s, cue{}, move{text: "- There was talk."})
 	case slices.ContainsFunc(request.Tools, func(t openai.Tool) bool { return t.Function.Name == "experiment" }):
+		m.tally.counter("work: model call at night").raise()
 		next := t.nextAtNight()
 		if next.tool == "" && strings.Contains(t.said(openai.ChatMessageRoleUser), fmt.Sprintf("turn %[1]d of %[1]d", nightTurns)) {
 			m.nightOver.Store(true)
