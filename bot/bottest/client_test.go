@@ -65,7 +65,7 @@ func TestAGuestWhoseKeysComeLateReadsWhatFollows(t *testing.T) {
 		sent := ann.Say(room, "after")
 		_, err = guest.API.JoinRoomByID(t.Context(), room)
 		require.NoError(t, err)
-		view, err := guest.Read(t.Context(), room)
+		view, err := guest.Await(bottest.Context(t), room, func(v bottest.View) bool { return v.Joined(account.ID) })
 		require.NoError(t, err)
 		require.NotEmpty(t, view.Messages)
 		assert.Equal(t, sent, view.Messages[len(view.Messages)-1].ID)
