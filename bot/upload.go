@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"runtime/debug"
 	"strings"
 	"time"
 
@@ -19,7 +20,10 @@ import (
 	"steward/store/record"
 )
 
-const anyBytes = "application/octet-stream"
+const (
+	anyBytes  = "application/octet-stream"
+	largeFile = 1 << 20 // bytes
+)
 
 var (
 	// errUploaded has the attempt begin again at once, since the room's members or its encryption may have changed
@@ -83,6 +87,9 @@ func (c *courier) putFile(ctx context.Context, d store.Delivery, encrypted bool)
 		if data, err = c.store.FileData(d.ID); err != nil {
 			return nil, err
 		}
+	}
+	if len(data) > largeFile {
+		defer debug.FreeOSMemory() // An idle process would keep it for minutes.
 	}
 	// A server may just hang up on a body that is too large. One that names no limit is simply tried.
 	if limits, err := c.client.GetMediaConfig(ctx); err == nil && limits != nil && limits.UploadSize > 0 && int64(len(data)) > limits.UploadSize {

@@ -112,5 +112,5 @@ func (tx *Tx) EraseRecollection(room record.RoomKey, text string) ([]Trace, erro
 	if err := tx.exec(`UPDATE inputs`+dropped+` AND kind = 'result'`, room, text); err != nil {
 		return nil, err
 	}
-	return all(tx.Reader, traceColumns, `UPDATE entries`+dropped+` AND event = '' AND role <> 'assistant'`+traceNames, room, text)
+	return all(tx.Reader, traceColumns, `UPDATE entries`+dropped+` AND +event = '' AND role <> 'assistant'`+traceNames, room, text)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -41,6 +42,9 @@ func TestNoAnswerCommandOrRedactionReadsARoomsHistory(t *testing.T) {
 		require.NoError(t, err, query)
 		for _, step := range steps {
 			assert.NotRegexp(t, ofHistory, step, query)
+			if strings.Contains(query, "event = ''") { // as most entries have it
+				assert.NotContains(t, step, "entries_by_event", query)
+			}
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 // has idx 0. FTS5 could erase in place, but is not in the driver's default build.
 const (
 	// mergePages is the size of a step, which is what other writes wait for.
-	mergePages = 64
+	mergePages = 32
 	// gatherLevel is above any that grows by itself, so nothing new joins the merge.
 	gatherLevel = 32
 )

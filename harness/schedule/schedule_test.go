@@ -1,7 +1,6 @@
 package schedule_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -112,34 +111,6 @@ func TestASilentRunIsRememberedByTheWorkThatFollows(t *testing.T) {
 				scene.Play("reply: Released.")
 				require.Contains(t, scene.Play("ann: !loop"), "due 00:06 UTC")
 			})
-		})
-	}
-}
-
-// BenchmarkLookups times what runs when a task ends, on !status and at the start.
-func BenchmarkLookups(b *testing.B) {
-	for _, stored := range []int{1, 10_000} {
-		b.Run(fmt.Sprint(stored), func(b *testing.B) {
-			db, err := store.Open(b.TempDir())
-			require.NoError(b, err)
-			defer db.Close()
-			require.NoError(b, db.Update(func(tx *store.Tx) error {
-				room, err := tx.RoomKey("home")
-				for i := 0; i < stored && err == nil; i++ {
-					_, err = tx.SaveSchedule(store.Schedule{
-						Kind: store.Reminder, Address: record.Address{Room: room}, Cron: "@daily", Zone: "UTC", Due: time.Now(), Text: "Go.",
-					})
-				}
-				return err
-			}))
-			for b.Loop() {
-				_, err = db.ScheduleOf(1)
-				require.ErrorIs(b, err, store.ErrNotFound)
-				_, err = db.NextSchedule()
-				require.NoError(b, err)
-				_, err = db.SchedulesOutside("UTC")
-				require.NoError(b, err)
-			}
 		})
 	}
 }

@@ -101,12 +101,3 @@ func TestOutputIsNeverSavedOutside(t *testing.T) {
 	}
 	assert.NoDirExists(t, outside+"/output")
 }
-
-func BenchmarkShellGigabyte(b *testing.B) {
-	k := newKit(b)
-	b.SetBytes(1 << 30)
-	b.ReportAllocs()
-	for b.Loop() {
-		k.text("shell", arguments{"command": "yes | head -c 1073741824"})
-	}
-}

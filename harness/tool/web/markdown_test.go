@@ -53,19 +53,3 @@ func TestEndlessConversionIsGivenUp(t *testing.T) {
 		assert.EqualError(t, watch(make(chan error)), "it takes longer than 10s")
 	})
 }
-
-func BenchmarkFetchHTML(b *testing.B) {
-	const section = `<h2>Heading</h2><p>Some <b>words</b> with <a href="/a/link">a link</a> and <code>code</code>, in a sentence of the usual length.</p>` +
-		`<ul><li>one<li>two</ul><pre>x := 1</pre><table><tr><th>Key<th>Value<tr><td>a<td>b</table>`
-	for _, size := range []int{10 << 10, 1 << 20} {
-		b.Run(fmt.Sprintf("%dKiB", size>>10), func(b *testing.B) {
-			s := serve(b, reply(http.StatusOK, "text/html", strings.Repeat(section, size/len(section))))
-			fetch := allowing(s.address)
-			b.ReportAllocs()
-			for b.Loop() {
-				_, err := call(b, fetch, fetchArgs{URL: s.URL})
-				require.NoError(b, err)
-			}
-		})
-	}
-}

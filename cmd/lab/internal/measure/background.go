@@ -7,20 +7,26 @@ import (
 	"time"
 )
 
-// background has its waits and schedules all in the one room, and none of them is due.
+// background has its waits and schedules all in the one room, and only one of them comes due.
 func background(t *trial) {
-	n := pick(t, 10, 10_000)
+	const reminder = "Water the plants"
+	n, greeted := pick(t, 10, 10_000), t.await(must(t.ann.Say(t.ctx, t.room, "Hello")), done)
+	var due time.Time
 	t.stock(func(s *stock) {
 		room := s.room(t.room)
 		s.addWaits(room, n)
-		s.addReminders(room, n)
+		for range n {
+			s.addReminder(room, t.text.message(), time.Hour)
+		}
+		due = s.addReminder(room, reminder, 2*time.Second)
 	})
 	t.start()
-	among := fmt.Sprintf(", among %s waits and as many schedules", count(n))
+	among := fmt.Sprintf(" (%s stored)", count(n))
+	t.row("How late a reminder leaves"+among, 1, func() time.Duration { return t.tap.left(t.await(greeted, reminder)).Sub(due) })
 	t.row("An answer"+among, 7, t.asking(say(kb), answer))
-	t.row("The slowest of `!status`, `!tasks`, `!waits`, `!schedule` and `!usage`, and the CPU of all"+among, 3, func() time.Duration {
-		return max(t.ask("!status", ""), t.ask("!tasks", ""), t.ask("!waits", ""), t.ask("!schedule", ""), t.ask("!usage", ""))
-	})
+	for _, command := range []string{"!status", "!tasks", "!waits", "!schedule"} {
+		t.row("`"+command+"`"+among, 3, t.asking(command, ""))
+	}
 	worker := call("worker", fmt.Sprintf(`{"action":"start","prompt":%q}`, say(kb)))
 	t.row("A worker, from the request to the report"+among, 3, t.asking(worker, answer))
 	woken := 0
@@ -28,20 +34,10 @@ func background(t *trial) {
 		woken++
 		return t.ask(fmt.Sprint("!wake ", woken), done)
 	})
-	t.row("How late a reminder leaves"+among, 1, t.remind)
-	t.row("Idling"+among, 1, func() time.Duration {
+	t.row("Doing nothing"+among, 1, func() time.Duration {
 		time.Sleep(time.Second)
 		return time.Second
 	})
-}
-
-func (t *trial) remind() time.Duration {
-	const text = "Water the plants"
-	set := t.await(must(t.ann.Say(t.ctx, t.room, call("schedule", `{"action":"add","in":"1s","text":"`+text+`"}`))), done)
-	db := t.openReadOnly()
-	defer db.Close()
-	due := must(db.NextTimers("schedule", 1))[0].Due
-	return t.tap.left(t.await(set, text)).Sub(due)
 }
 
 // night asks while an experiment keeps the processors busy.

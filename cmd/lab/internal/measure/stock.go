@@ -32,8 +32,6 @@ func (t *trial) stock(fill func(*stock)) {
 	}))
 }
 
-func (t *trial) openReadOnly() *store.ReadOnly { return must(store.OpenReadOnly(t.site.Path("data"))) }
-
 // room returns the admins' place in a room that Steward and Ann are in.
 func (s *stock) room(name id.RoomID) record.Place {
 	room := must(s.Room(must(s.RoomKey(record.RoomID(name)))))
@@ -116,12 +114,11 @@ func (s *stock) addWaits(place record.Place, n int) {
 	}
 }
 
-func (s *stock) addReminders(place record.Place, n int) {
-	for range n {
-		reminder := store.Schedule{
-			Kind: store.Reminder, Creator: "@someone:else", Address: record.Address{Room: place.Room},
-			Text: s.text.message(), Every: time.Hour, Due: time.Now().Add(time.Hour), Zone: "UTC",
-		}
-		check(s.SaveTimer("schedule", must(s.SaveSchedule(reminder)), reminder.Due))
-	}
+func (s *stock) addReminder(place record.Place, text string, in time.Duration) (due time.Time) {
+	due = time.Now().Add(in)
+	key := must(s.SaveSchedule(store.Schedule{
+		Kind: store.Reminder, Creator: s.user, Address: record.Address{Room: place.Room}, Text: text, Every: time.Hour, Due: due, Zone: "UTC",
+	}))
+	check(s.SaveTimer("schedule", key, due))
+	return due
 }

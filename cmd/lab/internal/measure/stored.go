@@ -23,17 +23,19 @@ func stored(t *trial) {
 	}
 	t.stock(func(s *stock) {
 		s.addTalk(s.room(t.room), messages, t.text.message)
-		s.addRuns(pick(t, 0, 780*mb))
+		s.addRuns(pick(t, 0, 750*mb))
 	})
 	database := "a database of " + size(int(must(os.Stat(t.site.Path("data", store.FileName))).Size()))
 	t.startUpRow(database)
 
 	in := fmt.Sprintf(" %s messages", count(messages))
+	t.row("`!status` after"+in, 3, t.asking("!status", ""))
 	t.row("An answer after"+in, 7, t.asking(say(kb), answer))
 	search := func(query string) string { return call("memory", fmt.Sprintf(`{"action":"search","query":%q}`, query)) }
 	t.row("A search for a rare word in"+in, 5, t.asking(search("heliotrope"), "heliotrope"))
 	t.row("A search for six common words in"+in, 5, t.asking(search(common), common))
 	t.row("The longest that a redaction among"+in+" holds up a write", 1, func() time.Duration { return t.redact(oldest) })
+	t.row("`!new` after"+in, 1, t.asking("!new", ""))
 	t.commandRow("`steward backup` of "+database, "backup", t.site.Path("backup.tar.gz"))
 	t.commandRow("`steward doctor` on "+database, "doctor")
 }
@@ -46,11 +48,13 @@ func (t *trial) startUpRow(database string) {
 
 // redact returns the time of the slowest health check, each of which is a write, until the purge has ended.
 func (t *trial) redact(message id.EventID) (slowest time.Duration) {
-	db := t.openReadOnly()
+	db := must(store.OpenReadOnly(t.site.Path("data")))
 	defer db.Close()
 	purging := func() bool {
 		began := time.Now()
-		check(must(http.Get("http://" + t.api.Address + "/healthz")).Body.Close()) //nolint:bodyclose // It is.
+		response, err := http.Get("http://" + t.api.Address + "/healthz")
+		check(err)
+		defer response.Body.Close()
 		slowest = max(slowest, time.Since(began))
 		return len(must(db.NextTimers("purge", 1))) > 0
 	}

@@ -95,10 +95,7 @@ func (t *trial) configure(more string) {
 func (t *trial) start() time.Duration {
 	syncs, began := len(t.tap.Requests(bottest.Request.IsSync)), time.Now()
 	t.steward = must(t.site.Start())
-	ctx, fail := context.WithCancelCause(t.ctx)
-	defer fail(nil)
-	go func(steward *child.Process) { fail(steward.Ended()) }(t.steward)
-	must(t.tap.Await(ctx, syncs+1, bottest.Request.IsSync))
+	t.until(func() bool { return len(t.tap.Requests(bottest.Request.IsSync)) > syncs })
 	return time.Since(began)
 }
 
@@ -151,10 +148,15 @@ func (t *trial) await(after id.EventID, want string) (found id.EventID) {
 	return found
 }
 
-// until looks again and again for what gives no signal.
+// until looks again and again for what gives no signal, for as long as Steward runs.
 func (t *trial) until(ready func() bool) {
 	for !ready() {
-		check(t.ctx.Err())
-		time.Sleep(5 * time.Millisecond)
+		select {
+		case <-time.After(2 * time.Millisecond):
+		case <-t.steward.Done():
+			check(t.steward.Ended())
+		case <-t.ctx.Done():
+			check(t.ctx.Err())
+		}
 	}
 }

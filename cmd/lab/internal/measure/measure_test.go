@@ -1,0 +1,44 @@
+//go:build goolm && linux
+
+package measure
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"steward/bot/bottest"
+)
+
+func TestMain(m *testing.M) { bottest.Main(m) }
+
+func TestTheSmallCasesRun(t *testing.T) {
+	binary := filepath.Join(t.TempDir(), "steward")
+	output, err := exec.Command("go", "build", "-tags", "goolm", "-trimpath", "-o", binary, "steward/cmd/steward").CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	for _, topic := range topics {
+		t.Run(topic.name, func(t *testing.T) {
+			t.Parallel()
+			var table strings.Builder
+			require.NoError(t, (&trial{topic: topic, server: bottest.Shared(t), out: &table}).run(t.Context(), binary))
+			require.Regexp(t, `^(\| \w+ \| .+ \| [\d.]+ m?s \| [\d.]+ m?s \| \d+ MB \|\n)+$`, table.String())
+		})
+	}
+}
+
+func TestAnUnknownCaseIsRefused(t *testing.T) {
+	require.ErrorContains(t, Run(t.Context(), "", []string{"scale", "speed"}, nil), `no case "speed"; choose from answers, `)
+}
+
+func TestPercentile(t *testing.T) {
+	var times []time.Duration
+	for n := range time.Duration(200) {
+		times = append(times, 200-n)
+	}
+	require.EqualValues(t, 198, percentile(times, 99))
+	require.EqualValues(t, 199, percentile(times[:3], 50))
+}
