@@ -57,7 +57,7 @@ func (c *courier) deliver(ctx context.Context, d store.Delivery, compose compose
 	}
 	ctx, cancel := inFlight(ctx, timeout)
 	defer cancel()
-	sent, err := c.sendOnce(ctx, c.mark(d), compose)
+	sent, err := c.sendOnce(ctx, d, compose)
 	switch {
 	case errors.Is(err, errUploaded):
 		return nil
@@ -72,8 +72,8 @@ func (c *courier) deliver(ctx context.Context, d store.Delivery, compose compose
 	return c.store.Update(func(tx *store.Tx) error { return done(tx, record.EventID(sent)) })
 }
 
-// sendOnce returns the event with a mark, which it sends unless an earlier attempt got through.
-func (c *courier) sendOnce(ctx context.Context, mark string, compose composer) (id.EventID, error) {
+// sendOnce returns the event of an output's next step, which it sends unless an earlier attempt got through.
+func (c *courier) sendOnce(ctx context.Context, d store.Delivery, compose composer) (id.EventID, error) {
 	room, err := c.store.Room(c.room.Key)
 	if err != nil {
 		return "", err
@@ -83,9 +83,9 @@ func (c *courier) sendOnce(ctx context.Context, mark string, compose composer) (
 	} else if room.Membership != store.Joined {
 		return "", errNotJoined // Whether it is encrypted is not known before.
 	}
-	earlier := c.unsure
+	mark, earlier := c.mark(d), c.unsure
 	if earlier == mark {
-		if found, err := c.find(ctx, mark); err != nil || found != "" {
+		if found, err := c.find(ctx, d); err != nil || found != "" {
 			return found, err
 		}
 	}
@@ -118,19 +118,32 @@ func (c *courier) sendOnce(ctx context.Context, mark string, compose composer) (
 	return sent.EventID, nil
 }
 
-// find looks for a mark among the bot's newest events in the room, because servers forget transaction ids.
-func (c *courier) find(ctx context.Context, mark string) (id.EventID, error) {
+// find looks in the room for the event of an output's next step, because servers forget transaction ids. Any number of
+// messages may have overtaken a notice, so it pages back to an earlier step, or to where no output is newer than this one.
+func (c *courier) find(ctx context.Context, d store.Delivery) (id.EventID, error) {
 	filter, err := json.Marshal(mautrix.FilterPart{Senders: []id.UserID{c.client.UserID}})
 	if err != nil {
 		return "", err
 	}
-	own, err := c.newest(ctx, id.RoomID(c.room.ID), map[string]string{"filter": string(filter)})
-	for _, evt := range own.Events {
-		if evt.Sender == c.client.UserID && evt.Content.Raw[markField] == mark {
-			return evt.ID, nil
+	query := map[string]string{"filter": string(filter)}
+	for {
+		own, err := c.newest(ctx, id.RoomID(c.room.ID), query)
+		var overtaken, begun bool
+		for _, evt := range own.Events {
+			if evt.Sender != c.client.UserID {
+				continue
+			}
+			if evt.Content.Raw[markField] == c.mark(d) {
+				return evt.ID, nil
+			}
+			output := c.marked(evt)
+			overtaken, begun = overtaken || output > d.ID, begun || output == d.ID
 		}
+		if err != nil || begun || !overtaken || own.End == "" || own.End == query["from"] {
+			return "", err
+		}
+		query["from"] = own.End
 	}
-	return "", err
 }
 
 // inFlight bounds one attempt, and lets it outlive ctx for a moment, so that a clean stop leaves no outcome unknown.

@@ -20,12 +20,15 @@ import (
 	"steward/store/record"
 )
 
+// isSearch reports whether the bot is looking for an event that it may have sent.
+func isSearch(req bottest.Request) bool { return strings.Contains(req.Query.Get("filter"), "senders") }
+
 // forgetful loses the reply to the nth send from now, and has the server forget every transaction id.
 // A search for the event meets the given fault.
 func (r *rig) forgetful(n int, search bottest.Fault) {
 	r.proxy.Intercept(func(req bottest.Request) bottest.Fault {
 		switch {
-		case pathHas("/messages")(req):
+		case isSearch(req):
 			return search
 		case !req.IsSend():
 			return nil
@@ -51,6 +54,26 @@ func TestALostReplyMakesNoSecondCopy(t *testing.T) {
 	})
 }
 
+func TestANoticeThatManyMessagesOvertookGoesOnce(t *testing.T) {
+	r := newRig(t)
+	r.start()
+	room := r.room(bottest.Plain)
+	r.ask(room, "0")
+	r.awaitUnsent(0)
+	r.forgetful(1, badGateway)
+	r.post(room, notice("k", "working"))
+	r.awaitRequests(1, isSearch)
+	want := []string{"A0", "working"}
+	for i := range 60 {
+		want = append(want, fmt.Sprint("A", i+1))
+		r.post(room, message(want[len(want)-1]))
+	}
+	r.awaitUnsent(1)
+	r.always(isSend, bottest.ForgetTransaction())
+	r.start()
+	assert.Equal(t, want, r.said(room))
+}
+
 func TestEachPartOfALongReplyGoesOnceAcrossARestart(t *testing.T) {
 	inEachRoom(t, func(r *rig, room id.RoomID) {
 		var code strings.Builder
@@ -59,7 +82,7 @@ func TestEachPartOfALongReplyGoesOnceAcrossARestart(t *testing.T) {
 		}
 		r.forgetful(2, badGateway)
 		r.post(room, record.Output{Kind: record.Remark, Text: "```go\n" + code.String() + "```"}, message("A1"))
-		r.awaitRequests(1, pathHas("/messages"))
+		r.awaitRequests(1, isSearch)
 		r.stop()
 		r.always(isSend, bottest.ForgetTransaction())
 		r.start()
