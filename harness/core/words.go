@@ -8,9 +8,9 @@ import (
 	"steward/store/record"
 )
 
-// What the model reads. The harness's own words stand in square brackets.
+// What the model reads. The harness's own words stand in square brackets, but for the frame of a steered question.
 const (
-	steeredNote   = "[Leave the above for later. Answer only the message below.]"
+	steeredNote   = "---\n\n[Leave the above for later. Answer only the new message below.]"
 	answerNowNote = "[Answer now with what you have. You can finish the work afterwards.]"
 	nudgeNote     = "[An answer is owed. Give it now, as text.]"
 	endedNote     = "[That background work has ended.]"
@@ -42,13 +42,13 @@ func openingNote(t *record.Turn, now time.Time) string {
 	return fmt.Sprintf("[Background work (%s), %s. %s]", t.Kind, now.Format(timeLayout), endingRule(t))
 }
 
-// steeredReminder follows a steered question. With it, and with no word of the background work in steeredNote,
-// a small model answers the question in place of reporting on that work. make eval measures a change to either.
+// steeredReminder follows a steered question, as steeredNote leads it. Small models report on the background work in
+// place of answering if the note names that work or lacks its rule, or if this is in brackets. make eval measures a change.
 func steeredReminder(question []*record.Input) string {
 	if len(question) > 1 { // a redaction would find only the first one's words here
-		return "[Respond to those messages.]"
+		return "Answer those messages."
 	}
-	return fmt.Sprintf("[Respond to %q]", snip.Excerpt(question[0].Text))
+	return fmt.Sprintf("Answer that message: %q", snip.Excerpt(question[0].Text))
 }
 
 func endingRule(t *record.Turn) string {

@@ -122,3 +122,15 @@ func TestAListKeepsTheAdminsNotesFromOthersInTheRoom(t *testing.T) {
 		require.Contains(t, scene.Play("ann: !memory show 1"), "fact 1")
 	})
 }
+
+func TestASteeredQuestionIsFoundWithoutItsFrame(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		scene := harnesstest.NewScene(t, features)
+		for _, move := range []string{"result: built", "wait 1s", "ann: Who mends the boiler?", "reply: Hartmann", "reply:", "ann: !new", "ann: again"} {
+			scene.Play(move)
+		}
+		found := scene.Play(`call memory: {"action":"search","query":"boiler message"}`)
+		require.Contains(t, found, "@ann:x: Who mends the boiler?")
+		require.NotContains(t, found, "background work:")
+	})
+}

@@ -43,6 +43,7 @@ CREATE VIEW shelved_entries AS SELECT * FROM (
     FROM entries AS e JOIN turns AS t ON t.id = e.turn JOIN conversations AS c ON c.id = e.conversation
     WHERE c.scope IN ('', 'worker')
         AND (e.role <> 'user' OR e.event = '' OR e.text GLOB '[[]@*') -- not what a message has brought: a match would lose its quotation marks
+        AND (e.role <> 'user' OR NOT t.steered OR e.text GLOB '[[]*') -- not the frame of a steered question
         AND (t.traits & 8 = 0 OR e.role = 'assistant' AND json_array_length(e.calls) = 0) -- of routine work, only the message that ends it
 ) WHERE text <> '' AND text NOT GLOB '[[]From memory*'; -- store.Recalled
 
@@ -52,6 +53,10 @@ UPDATE note_words_segdir SET level = -1 - level;
 UPDATE entry_words_segdir SET level = -1 - (level + level / 1024 * 1024);
 UPDATE entry_words_segdir SET level = -1 - level;
 DELETE FROM entry_words_stat WHERE id = 1; -- the levels at which merges were to go on
+
+-- A purge's key is now its room, and was 1 for all rooms.
+INSERT INTO timers (kind, key, due, sequence) SELECT kind, rooms.key, due, 1 FROM timers, rooms WHERE kind = 'purge' AND timers.key = 1 AND due > 0
+ON CONFLICT DO NOTHING;
 
 -- A redaction finds its rows by these. Each has a condition that only those statements state, or the planner would
 -- take it for other queries in place of a far smaller index of what is unfinished.

@@ -1062,6 +1062,7 @@ CREATE VIEW shelved_entries AS SELECT * FROM (
     FROM entries AS e JOIN turns AS t ON t.id = e.turn JOIN conversations AS c ON c.id = e.conversation
     WHERE c.scope IN ('', 'worker')
         AND (e.role <> 'user' OR e.event = '' OR e.text GLOB '[[]@*') -- not what a message has brought: a match would lose its quotation marks
+        AND (e.role <> 'user' OR NOT t.steered OR e.text GLOB '[[]*') -- not the frame of a steered question
         AND (t.traits & 8 = 0 OR e.role = 'assistant' AND json_array_length(e.calls) = 0) -- of routine work, only the message that ends it
 ) WHERE text <> '' AND text NOT GLOB '[[]From memory*'
 ;
