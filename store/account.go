@@ -41,3 +41,16 @@ func (tx *Tx) SetTokens(access, refresh string) error {
 func (tx *Tx) SetSince(token string) error {
 	return tx.exec(`UPDATE account SET since = ?`, token)
 }
+
+// Restored reports whether the account comes from a backup, and has not been used since.
+func (a Account) Restored() bool { return a.Origin == "" }
+
+// ForgetKeyState drops what only holds for an unbroken sync on one device: the messages that wait for their keys,
+// and the encryption library's belief that it knows people's devices.
+func (tx *Tx) ForgetKeyState() error {
+	tracks, err := one(tx.Reader, itself[bool], `SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'crypto_tracked_user')`)
+	if err != nil || !tracks {
+		return err
+	}
+	return tx.exec(`DELETE FROM crypto_tracked_user; DELETE FROM sealed_events`)
+}

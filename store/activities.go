@@ -35,8 +35,3 @@ func (tx *Tx) SaveActivity(a Activity) (bool, error) {
 func (tx *Tx) DeleteActivity(turn record.TurnID) error {
 	return tx.exec(`DELETE FROM activities WHERE turn = ?`, turn)
 }
-
-// Call returns a tool call.
-func (r Reader) Call(id record.CallID) (record.Call, error) {
-	return one(r, callColumns, `SELECT `+callNames+` FROM calls WHERE id = ?`, id)
-}

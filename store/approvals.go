@@ -40,6 +40,5 @@ func (r Reader) StandingGrants() ([]record.Grant, error) {
 
 // RevokeGrant removes a standing grant, and reports whether there was one.
 func (tx *Tx) RevokeGrant(id int64) (bool, error) {
-	removed, err := all(tx.Reader, itself[int64], `DELETE FROM grants WHERE id = ? AND task = 0 RETURNING id`, id)
-	return len(removed) > 0, err
+	return tx.changes(`DELETE FROM grants WHERE id = ? AND task = 0`, id)
 }

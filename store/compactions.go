@@ -23,11 +23,7 @@ func compactionColumns(c *Compaction) []any {
 
 // Compaction returns a conversation's state, which is zero at first.
 func (r Reader) Compaction(id record.ConversationID) (Compaction, error) {
-	c, err := one(r, compactionColumns, `SELECT summary, facts, sender, failed_at, notice_at, attempts FROM compactions WHERE conversation = ?`, id)
-	if errors.Is(err, ErrNotFound) {
-		return c, nil
-	}
-	return c, err
+	return oneOrZero(r, compactionColumns, `SELECT summary, facts, sender, failed_at, notice_at, attempts FROM compactions WHERE conversation = ?`, id)
 }
 
 // SaveCompaction stores a conversation's state.

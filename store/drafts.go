@@ -1,8 +1,6 @@
 package store
 
 import (
-	"errors"
-
 	"steward/store/record"
 )
 
@@ -30,12 +28,8 @@ func (tx *Tx) endDraft(task record.TaskID) (record.OutputID, error) {
 	if task == 0 {
 		return 0, nil
 	}
-	id, err := one(tx.Reader, itself[record.OutputID], `UPDATE outputs SET answers = 0, text = coalesce(marked, text),
+	return oneOrZero(tx.Reader, itself[record.OutputID], `UPDATE outputs SET answers = 0, text = coalesce(marked, text),
 		state = iif(marked IS NULL, 'sent', 'unsent') WHERE`+isOpenDraft+`AND answers = ? RETURNING id`, task)
-	if errors.Is(err, ErrNotFound) {
-		return 0, nil
-	}
-	return id, err
 }
 
 // OpenDrafts returns the drafts that have no outcome yet.

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"time"
 
 	"steward/store/record"
@@ -66,11 +65,7 @@ func paceColumns(p *Pace) []any {
 
 // Pace returns someone's pace, which is zero before their first request.
 func (r Reader) Pace(room record.RoomKey, user record.UserID) (Pace, error) {
-	pace, err := one(r, paceColumns, `SELECT asked_at, exchanges, muted_until FROM paces WHERE room = ? AND user_id = ?`, room, user)
-	if errors.Is(err, ErrNotFound) {
-		return Pace{}, nil
-	}
-	return pace, err
+	return oneOrZero(r, paceColumns, `SELECT asked_at, exchanges, muted_until FROM paces WHERE room = ? AND user_id = ?`, room, user)
 }
 
 // PutPace stores someone's pace.

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 )
@@ -50,6 +51,15 @@ func itself[T any](value *T) []any { return []any{value} }
 func one[T any](r Reader, of columns[T], query string, args ...any) (T, error) {
 	var row T
 	err := r.conn.QueryRow(query, args...).Scan(of(&row)...)
+	return row, err
+}
+
+// oneOrZero returns the query's first row, or else the zero value.
+func oneOrZero[T any](r Reader, of columns[T], query string, args ...any) (T, error) {
+	row, err := one(r, of, query, args...)
+	if errors.Is(err, ErrNotFound) {
+		return row, nil
+	}
 	return row, err
 }
 
@@ -109,4 +119,14 @@ func (j asJSON[T]) Scan(value any) error {
 		return nil
 	}
 	return json.Unmarshal([]byte(text), j.value)
+}
+
+// changes runs a statement and reports whether it changed a row.
+func (tx *Tx) changes(query string, args ...any) (bool, error) {
+	result, err := tx.conn.Exec(query, args...)
+	if err != nil {
+		return false, err
+	}
+	n, err := result.RowsAffected()
+	return n > 0, err
 }

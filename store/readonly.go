@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -44,10 +43,6 @@ func OpenReadOnly(dir string) (*ReadOnly, error) {
 	return r, nil
 }
 
-func connect(path, settings string) (*sql.DB, error) {
-	return sql.Open("sqlite3", "file:"+url.PathEscape(path)+"?"+settings)
-}
-
 // Close closes the database.
 func (r *ReadOnly) Close() error { return r.db.Close() }
 
@@ -74,17 +69,4 @@ func (r *ReadOnly) Backup(ctx context.Context, path string) error {
 	}
 	_, err = backup.ExecContext(ctx, `UPDATE account SET origin = ''`)
 	return errors.Join(err, backup.Close())
-}
-
-// Restored reports whether the account comes from a backup, and has not been used since.
-func (a Account) Restored() bool { return a.Origin == "" }
-
-// ForgetKeyState drops what only holds for an unbroken sync on one device: the messages that wait for their keys,
-// and the encryption library's belief that it knows people's devices.
-func (tx *Tx) ForgetKeyState() error {
-	tracks, err := one(tx.Reader, itself[bool], `SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'crypto_tracked_user')`)
-	if err != nil || !tracks {
-		return err
-	}
-	return tx.exec(`DELETE FROM crypto_tracked_user; DELETE FROM sealed_events`)
 }

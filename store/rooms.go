@@ -118,13 +118,3 @@ func (r Reader) EncryptedRoomsOf(user record.UserID) ([]record.RoomID, error) {
 	return all(r, itself[record.RoomID],
 		`SELECT id FROM members JOIN rooms ON key = room WHERE user_id = ? AND encryption != ''`, user)
 }
-
-// changes runs a statement and reports whether it changed a row.
-func (tx *Tx) changes(query string, args ...any) (bool, error) {
-	result, err := tx.conn.Exec(query, args...)
-	if err != nil {
-		return false, err
-	}
-	n, err := result.RowsAffected()
-	return n > 0, err
-}

@@ -1,8 +1,6 @@
 package store
 
 import (
-	"errors"
-
 	"steward/store/record"
 )
 
@@ -37,11 +35,7 @@ func (tx *Tx) ChangeSettings(change func(*Settings)) error {
 
 // Mode returns the busy mode that was chosen for a room, or "" if none was.
 func (r Reader) Mode(room record.RoomKey) (record.Mode, error) {
-	mode, err := one(r, itself[record.Mode], `SELECT mode FROM modes WHERE room = ?`, room)
-	if errors.Is(err, ErrNotFound) {
-		return "", nil
-	}
-	return mode, err
+	return oneOrZero(r, itself[record.Mode], `SELECT mode FROM modes WHERE room = ?`, room)
 }
 
 // SetMode chooses a room's busy mode.

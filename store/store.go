@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 
@@ -96,3 +97,12 @@ func (s *Store) DB() *sql.DB { return s.db }
 // Update runs fn in a transaction, and commits it durably unless fn fails. Updates run one at a time,
 // so fn must do nothing slow. While the harness runs, anything that can make work or output goes through its Update.
 func (s *Store) Update(fn func(*Tx) error) error { return s.writer.update(fn) }
+
+func connect(path, settings string) (*sql.DB, error) {
+	return sql.Open("sqlite3", "file:"+url.PathEscape(path)+"?"+settings)
+}
+
+// CheckWrite makes a small durable write, to find out whether the store can.
+func (s *Store) CheckWrite() error {
+	return s.Update(func(tx *Tx) error { return tx.exec(`UPDATE settings SET probes = probes + 1`) })
+}

@@ -85,8 +85,7 @@ func (r Reader) TaskHas(id record.TaskID, kind record.Kind) (bool, error) {
 
 // MarkStopped takes a task's authority away. It reports false if the task had been stopped before.
 func (tx *Tx) MarkStopped(id record.TaskID) (bool, error) {
-	marked, err := all(tx.Reader, itself[int64], `UPDATE tasks SET stopped = TRUE WHERE id = ? AND NOT stopped RETURNING id`, id)
-	return len(marked) > 0, err
+	return tx.changes(`UPDATE tasks SET stopped = TRUE WHERE id = ? AND NOT stopped`, id)
 }
 
 // CountTurns adds n to the turns that a task has used.

@@ -17,9 +17,7 @@ func (tx *Tx) SaveTimer(kind record.Kind, key int64, due time.Time) error {
 
 // SpendTimer clears a timer that has fired. It reports false if the timer was set or cleared in the meantime.
 func (tx *Tx) SpendTimer(t record.Timer) (bool, error) {
-	spent, err := all(tx.Reader, itself[int64],
-		`UPDATE timers SET due = 0 WHERE kind = ? AND key = ? AND due = ? AND sequence = ? RETURNING key`, timerColumns(&t)...)
-	return len(spent) > 0, err
+	return tx.changes(`UPDATE timers SET due = 0 WHERE kind = ? AND key = ? AND due = ? AND sequence = ?`, timerColumns(&t)...)
 }
 
 // Timer returns a timer. Its due time is zero if it is not set.

@@ -71,8 +71,3 @@ func (tx *Tx) pruneImages(upTo record.ImageID) (more bool, err error) {
 		LIMIT ?4) RETURNING 1`, upTo, record.MaxImages, record.RoomScope, imageBatch)
 	return len(gone) == imageBatch, err
 }
-
-// CheckWrite makes a small durable write, to find out whether the store can.
-func (s *Store) CheckWrite() error {
-	return s.Update(func(tx *Tx) error { return tx.exec(`UPDATE settings SET probes = probes + 1`) })
-}

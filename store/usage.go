@@ -1,7 +1,6 @@
 package store
 
 import (
-	"errors"
 	"time"
 
 	"steward/store/record"
@@ -47,12 +46,8 @@ func (r Reader) TokensOf(day time.Time, sender record.UserID) (int, error) {
 
 // ChosenModel returns the model that was chosen for the conversation of a place, or "" if none was.
 func (r Reader) ChosenModel(p record.Place) (string, error) {
-	name, err := one(r, itself[string], `SELECT model FROM conversations JOIN chosen_models ON conversation = id
+	return oneOrZero(r, itself[string], `SELECT model FROM conversations JOIN chosen_models ON conversation = id
 		WHERE room = ? AND thread = ? AND rights = ? AND scope = ? AND key = ?`, p.Room, p.Thread, p.Rights, p.Scope, p.Key)
-	if errors.Is(err, ErrNotFound) {
-		return "", nil
-	}
-	return name, err
 }
 
 // ChooseModel sets a conversation's model. An empty name takes the choice back.

@@ -96,3 +96,8 @@ func (r Reader) Serving(id record.ConversationID) (record.TurnID, error) {
 func (r Reader) CallState(id record.CallID) (record.CallState, error) {
 	return one(r, itself[record.CallState], `SELECT state FROM calls WHERE id = ?`, id)
 }
+
+// Call returns a tool call.
+func (r Reader) Call(id record.CallID) (record.Call, error) {
+	return one(r, callColumns, `SELECT `+callNames+` FROM calls WHERE id = ?`, id)
+}
