@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"os"
 
@@ -16,6 +17,9 @@ func evaluate(ctx context.Context, binary string, args []string) error {
 	tuning := flags.Bool("tuning", false, "ask the questions that are set aside for tuning")
 	if err := flags.Parse(args); err != nil {
 		return err
+	}
+	if flags.NArg() > 0 {
+		return errors.New(usage)
 	}
 	questions := eval.Questions
 	if *tuning {

@@ -3,6 +3,7 @@
 package breaks
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -41,19 +42,18 @@ func Run(ctx context.Context, out io.Writer) error {
 	for _, f := range faults {
 		if !passes[f.check] { // or else its failure would show nothing
 			if output, err := f.check.run(ctx); err != nil {
-				return fmt.Errorf("%s fails with nothing broken: %w\n%s", f.check, err, output)
+				return cmp.Or(context.Cause(ctx), fmt.Errorf("%s fails with nothing broken: %w\n%s", f.check, err, output))
 			}
 			passes[f.check] = true
 		}
 		fmt.Fprintf(out, "Promise %d: %s\n", f.promise, f.what)
-		if evidence, err := f.try(ctx, dir); err != nil {
+		if evidence, err := f.try(ctx, dir); ctx.Err() != nil {
+			return context.Cause(ctx)
+		} else if err != nil {
 			missed++
 			fmt.Fprintf(out, "  NOT CAUGHT: %v\n", err)
 		} else {
 			fmt.Fprintf(out, "  caught by %s: %s\n", f.check, evidence)
-		}
-		if err := ctx.Err(); err != nil {
-			return err
 		}
 	}
 	if missed > 0 {
@@ -71,7 +71,9 @@ func (c check) run(ctx context.Context, flags ...string) (string, error) {
 	if c.seeds > 0 {
 		args = append(args, fmt.Sprint("-seeds=", c.seeds))
 	}
-	output, err := exec.CommandContext(ctx, "go", args...).CombinedOutput()
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // Killed, go would leave its build folder.
+	output, err := cmd.CombinedOutput()
 	return string(output), err
 }
 

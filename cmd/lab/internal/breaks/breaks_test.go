@@ -1,7 +1,9 @@
 package breaks
 
 import (
+	"context"
 	"go/format"
+	"io"
 	"os"
 	"regexp"
 	"slices"
@@ -34,4 +36,10 @@ func TestASimulationCatchesAFaultInEachPromise(t *testing.T) {
 	for i, promise := range promises {
 		assert.True(t, slices.ContainsFunc(faults, func(f fault) bool { return f.promise == i+1 && f.check.seeds > 0 }), promise)
 	}
+}
+
+func TestAnInterruptionBlamesNoCheck(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	require.Equal(t, context.Canceled, Run(ctx, io.Discard))
 }

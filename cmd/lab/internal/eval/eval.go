@@ -93,6 +93,9 @@ func (s *stage) askTwice(ctx context.Context, q Question, w work) (idle, busy st
 	if idle, err = s.ask(ctx, s.ann, room, q.Text); err != nil {
 		return "", "", err
 	}
+	if failed(idle) { // Counted as wrong, it would excuse any answer in the busy room.
+		return "", "", fmt.Errorf("the model fails even in an idle room, where Steward says: %s", idle)
+	}
 	if room, err = s.newRoom(ctx); err != nil {
 		return "", "", err
 	}

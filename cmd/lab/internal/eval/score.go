@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 )
 
 // maxSpoiled is the goal: how many questions may be right in an idle room and wrong in a busy one.
@@ -17,8 +18,13 @@ const (
 	statusOnly verdict = "a status" // it lacks the answer, and speaks of the background work
 )
 
+// failed reports whether a reply is Steward's own, for a model that gave none.
+func failed(reply string) bool { return strings.HasPrefix(reply, "I could not answer: ") }
+
 func judge(q Question, reply string) verdict {
 	switch {
+	case failed(reply): // Its reason may hold any number.
+		return wrong
 	case q.answer.MatchString(reply):
 		return right
 	case status.MatchString(reply):

@@ -11,13 +11,14 @@ import (
 func TestJudge(t *testing.T) {
 	q := question("How many legs does a spider have?", "8|eight")
 	for reply, want := range map[string]verdict{
-		"8":                                  right,
-		"**Eight** legs.":                    right,
-		"It has 8. The backup is going on.":  right,
-		"18":                                 wrong,
-		"[@ann-8:localhost, 2027-01-8 8:08]": wrong,
-		"The backup is still running.":       statusOnly,
-		"Not yet.":                           statusOnly,
+		"8":                                   right,
+		"**Eight** legs.":                     right,
+		"It has 8. The backup is going on.":   right,
+		"18":                                  wrong,
+		"[@ann-8:localhost, 2027-01-8 8:08]":  wrong,
+		"The backup is still running.":        statusOnly,
+		"I could not answer: 8 tries failed.": wrong,
+		"Not yet.":                            statusOnly,
 	} {
 		assert.Equal(t, want, judge(q, reply), reply)
 	}

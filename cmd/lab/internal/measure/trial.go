@@ -62,7 +62,7 @@ func (t *trial) run(ctx context.Context, binary string) (err error) {
 	defer model.Close()
 
 	bot := must(t.server.Register(t.ctx, "steward"))
-	t.ann = must(bottest.Connect(t.ctx, must(t.server.Register(t.ctx, "ann"))))
+	t.ann = must(t.server.NewClient(t.ctx, "ann"))
 	t.api, t.text = api.Client{Address: "127.0.0.1:" + must(child.FreePort()), Token: apiToken}, newProse(1)
 	t.config = site.Config{
 		Homeserver: t.tap.URL, UserID: bot.ID, Password: bot.Password, Admins: []id.UserID{t.ann.ID},

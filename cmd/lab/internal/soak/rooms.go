@@ -28,9 +28,9 @@ type room struct {
 
 // gather seats two admins in a room of two and a larger one with a thread, in each privacy, and Cy, who is no admin, in her own.
 func (p *people) gather(ctx context.Context) error {
-	ann, annErr := p.newPerson(ctx, "ann")
-	bob, bobErr := p.newPerson(ctx, "bob")
-	cy, cyErr := p.newPerson(ctx, "cy")
+	ann, annErr := p.homeserver.NewClient(ctx, "ann")
+	bob, bobErr := p.homeserver.NewClient(ctx, "bob")
+	cy, cyErr := p.homeserver.NewClient(ctx, "cy")
 	if err := errors.Join(annErr, bobErr, cyErr); err != nil {
 		return err
 	}
@@ -78,18 +78,10 @@ func (p *people) gather(ctx context.Context) error {
 func (p *people) arrive(ctx context.Context, s *seat) (err error) {
 	p.floor.RLock()
 	defer p.floor.RUnlock()
-	if s.person, err = p.newPerson(ctx, "guest"); err == nil {
+	if s.person, err = p.homeserver.NewClient(ctx, "guest"); err == nil {
 		s.room, err = p.newRoom(ctx, bottest.Encrypted, s.person)
 	}
 	return err
-}
-
-func (p *people) newPerson(ctx context.Context, name string) (*bottest.Client, error) {
-	account, err := p.homeserver.Register(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	return bottest.Connect(ctx, account)
 }
 
 func (p *people) newRoom(ctx context.Context, privacy bottest.Privacy, host *bottest.Client, guests ...*bottest.Client) (r room, err error) {

@@ -23,7 +23,7 @@ const (
 	pollEvery = 100 * time.Millisecond
 )
 
-// Run makes one soak and prints how often each fault and each kind of work occurred. If it fails, it keeps its folder.
+// Run makes one soak and prints how often each fault and each kind of work occurred. It keeps its folder only if it fails.
 func Run(ctx context.Context, args []string, out io.Writer) error {
 	flags := flag.NewFlagSet("soak", flag.ContinueOnError)
 	binary := flags.String("steward", "", "the binary, built with testdata/overlay.json")
@@ -31,6 +31,9 @@ func Run(ctx context.Context, args []string, out io.Writer) error {
 	seed := flags.Uint64("seed", rand.Uint64N(1e9), "of the requests and faults")
 	if err := flags.Parse(args); err != nil {
 		return err
+	}
+	if *kills < 1 {
+		return errors.New("KILLS must be 1 or more")
 	}
 	if os.Getpid() != 1 {
 		return errors.New("the soak needs mount and PID namespaces of its own; run it with make soak")
@@ -48,7 +51,9 @@ func Run(ctx context.Context, args []string, out io.Writer) error {
 		}
 	}
 	w.tally.print(out)
-	if err = errors.Join(err, w.close()); err != nil {
+	if err = errors.Join(err, w.close()); ctx.Err() != nil {
+		return errors.Join(context.Cause(ctx), os.RemoveAll(dir))
+	} else if err != nil {
 		return fmt.Errorf("%w\nThe soak has failed with SEED=%d KILLS=%d. Its logs, rooms and data are in %s", err, *seed, *kills, dir)
 	}
 	fmt.Fprintf(out, "The audit of %d requests has found nothing wrong, after %s.\n", len(w.people.requests), time.Since(began).Round(time.Second))
