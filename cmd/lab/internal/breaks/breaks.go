@@ -41,7 +41,7 @@ func Run(ctx context.Context, out io.Writer) error {
 	passes, missed := map[check]bool{}, 0
 	for _, f := range faults {
 		if !passes[f.check] { // or else its failure would show nothing
-			if output, err := f.check.run(ctx); err != nil {
+			if output, err := f.check.run(ctx, dir); err != nil {
 				return cmp.Or(context.Cause(ctx), fmt.Errorf("%s fails with nothing broken: %w\n%s", f.check, err, output))
 			}
 			passes[f.check] = true
@@ -65,14 +65,16 @@ func Run(ctx context.Context, out io.Writer) error {
 
 func (c check) String() string { return c.pkg + " " + c.test }
 
-func (c check) run(ctx context.Context, flags ...string) (string, error) {
+// run keeps all temporary files in dir, since an interrupted test removes none.
+func (c check) run(ctx context.Context, dir string, flags ...string) (string, error) {
 	pattern := "^" + strings.ReplaceAll(c.test, "/", "$/^") + "$"
 	args := append([]string{"test", c.pkg, "-tags=goolm", "-trimpath", "-vet=off", "-count=1", "-failfast", "-run=" + pattern}, flags...)
 	if c.seeds > 0 {
 		args = append(args, fmt.Sprint("-seeds=", c.seeds))
 	}
 	cmd := exec.CommandContext(ctx, "go", args...)
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // Killed, go would leave its build folder.
+	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // Killed, go would not wait for the test.
+	cmd.Env = append(os.Environ(), "TMPDIR="+dir)
 	output, err := cmd.CombinedOutput()
 	return string(output), err
 }
@@ -83,7 +85,7 @@ func (f fault) try(ctx context.Context, dir string) (evidence string, _ error) {
 	if err != nil {
 		return "", err
 	}
-	output, err := f.check.run(ctx, "-overlay="+overlay)
+	output, err := f.check.run(ctx, dir, "-overlay="+overlay)
 	if err == nil {
 		return "", fmt.Errorf("%s passes", f.check)
 	}
