@@ -34,7 +34,8 @@ func (tx *Tx) AddInput(id record.ConversationID, in record.Input) error { return
 
 func (tx *Tx) saveInput(id record.ConversationID, in record.Input) error {
 	return tx.exec(`INSERT INTO inputs (`+inputNames+`, conversation) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?)
-		ON CONFLICT (id) DO UPDATE SET traits = excluded.traits, resumes = excluded.resumes, refused = excluded.refused, turn = excluded.turn`,
+		ON CONFLICT (id) DO UPDATE SET traits = excluded.traits, at = excluded.at, resumes = excluded.resumes, refused = excluded.refused,
+			turn = excluded.turn`,
 		append(inputColumns(&in), id)...)
 }
 

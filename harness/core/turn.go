@@ -104,13 +104,13 @@ func (d *decider) post(o record.Origin, text string) {
 	d.out.Outputs = append(d.out.Outputs, output)
 }
 
-// end closes a turn. Results of its jobs that it has not read become background work.
+// end closes a turn. Results of its jobs that it has not read become background work, which begins to wait now.
 func (d *decider) end(t *record.Turn, outcome record.Outcome, text string) {
 	t.Outcome, t.At = outcome, d.now
 	d.out.Ended = append(d.out.Ended, Ending{*t, text})
 	for _, in := range d.inputs {
 		if queued(in) && in.Resumes == t.ID {
-			in.Resumes, in.Origin = 0, followUp(in.Origin, in.Kind)
+			in.Resumes, in.Origin, in.At = 0, followUp(in.Origin, in.Kind), d.now
 		}
 	}
 	if t.Traits.Has(record.Routine) && outcome != record.Answered && !t.Shared {
