@@ -16,6 +16,10 @@ FUZZTIME ?= 30s
 # goolm picks mautrix's own encryption code over libolm.
 GO_FLAGS := -tags goolm -trimpath
 
+# Without these, SQLite compiles a statement anew whenever a limit, a 0 or a 1 is bound to it, and locks for each allocation.
+CGO_CFLAGS ?= -O2 -g
+export CGO_CFLAGS += -DSQLITE_ENABLE_QPSG -DSQLITE_DEFAULT_MEMSTATUS=0
+
 MANUAL := README.md config.example.yaml docs
 RELEASE = steward-$(word 2,$(shell bin/steward version))-$(shell go env GOOS)-$(shell go env GOARCH)
 
