@@ -59,9 +59,12 @@ func (s *session) sendMessages(ctx context.Context, key record.RoomKey) {
 			return c.sendDraft(ctx, d)
 		}
 		if d.ID != rendered {
-			if rendered, steps = d.ID, stepsOf(d.Output); d.ID <= s.inherited {
+			if rendered, steps = d.ID, nil; d.ID <= s.inherited {
 				c.unsure = s.mark(d)
 			}
+		}
+		if d.Step >= len(steps) {
+			steps = stepsOf(d.Output, d.Step)
 		}
 		return c.sendStep(ctx, d, steps[min(d.Step, len(steps)-1)])
 	})
