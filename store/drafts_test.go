@@ -12,12 +12,7 @@ import (
 )
 
 func TestADraftsEditsAreBoundedButItCanAlwaysEnd(t *testing.T) {
-	s, err := Open(t.TempDir())
-	require.NoError(t, err)
-	defer s.Close()
-	require.NoError(t, s.Update(func(tx *Tx) error {
-		room, err := tx.RoomKey("!a")
-		require.NoError(t, err)
+	withRoom(t, func(tx *Tx, room record.RoomKey) {
 		var sent []Delivery
 		post := func(kind record.OutputKind, text string) {
 			require.NoError(t, tx.AddOutput(record.Output{Kind: kind, Address: record.Address{Room: room}, Answers: 7, Text: text}))
@@ -39,7 +34,7 @@ func TestADraftsEditsAreBoundedButItCanAlwaysEnd(t *testing.T) {
 		assert.Equal(t, record.EventID("$draft"), sent[maxDraftSteps+1].Shown)
 
 		open, err := tx.OpenDrafts()
+		require.NoError(t, err)
 		assert.Empty(t, open)
-		return err
-	}))
+	})
 }

@@ -10,13 +10,21 @@ import (
 	"steward/store/record"
 )
 
-func TestAFileIsKeptUntilItsOutputEnds(t *testing.T) {
+// withRoom runs a test in one transaction of a new store that has a room.
+func withRoom(t *testing.T, test func(*Tx, record.RoomKey)) {
 	s, err := Open(t.TempDir())
 	require.NoError(t, err)
 	defer s.Close()
 	require.NoError(t, s.Update(func(tx *Tx) error {
 		room, err := tx.RoomKey("!a")
 		require.NoError(t, err)
+		test(tx, room)
+		return nil
+	}))
+}
+
+func TestAFileIsKeptUntilItsOutputEnds(t *testing.T) {
+	withRoom(t, func(tx *Tx, room record.RoomKey) {
 		listed := record.Output{Kind: record.Message, Address: record.Address{Room: room}, File: record.File{Name: "a.png", Type: "image/png", Width: 2, Height: 3}}
 		posted := listed
 		posted.File.Data = strings.Repeat("x", record.MaxFileBytes+1)
@@ -40,7 +48,7 @@ func TestAFileIsKeptUntilItsOutputEnds(t *testing.T) {
 			assert.ErrorIs(t, err, ErrNotFound)
 		}
 		outputs, err := tx.Outputs(room)
+		require.NoError(t, err)
 		assert.Equal(t, []record.Output{listed, listed}, outputs)
-		return err
-	}))
+	})
 }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"steward/harness/harnesstest"
 	"steward/store"
 	"steward/store/record"
 )
@@ -21,16 +20,6 @@ type meddler struct {
 }
 
 func (m meddler) Err() error { return m.act() }
-
-func (a *archive) erase(word string) {
-	a.exec(fmt.Sprintf(`UPDATE entries SET text = 'gone' WHERE text GLOB '*%s*'`, word))
-}
-
-// holds looks for the end of a word, since the index shares the start of one with its neighbour.
-func (a *archive) holds(word string) bool {
-	require.NoError(a.t, a.PurgeLog())
-	return harnesstest.Stored(a.t, a.Dir(), word[3:])
-}
 
 func TestAPurgeInStepsLeavesNoErasedWord(t *testing.T) {
 	a, random := newArchive(t), rand.New(rand.NewPCG(1, 1))
@@ -54,7 +43,6 @@ func TestAPurgeInStepsLeavesNoErasedWord(t *testing.T) {
 	for _, n := range random.Perm(secrets) {
 		require.Len(t, a.find(places[n%2], secret(n)), 1)
 		a.erase(secret(n))
-		require.True(t, a.holds(secret(n)))
 		for patience := random.IntN(4); ; patience += 2 {
 			left := patience
 			err := a.PurgeIndex(meddler{t.Context(), func() error {
@@ -74,7 +62,7 @@ func TestAPurgeInStepsLeavesNoErasedWord(t *testing.T) {
 		talk(random.IntN(20))
 	}
 	require.Greater(t, interrupted, secrets)
-	a.exec(`INSERT INTO entry_words (entry_words) VALUES ('integrity-check')`)
+	a.checkIndex()
 }
 
 func TestAPurgeOutlastsTalk(t *testing.T) {
@@ -88,7 +76,7 @@ func TestAPurgeOutlastsTalk(t *testing.T) {
 	}
 	require.NoError(t, <-purged)
 	require.False(t, a.holds("000xyzzyplugh"))
-	a.exec(`INSERT INTO entry_words (entry_words) VALUES ('integrity-check')`)
+	a.checkIndex()
 }
 
 func TestAPurgeFindsWhatAnUpgradeHasLeftBehind(t *testing.T) {

@@ -8,56 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"steward/store"
 	"steward/store/record"
 )
-
-var admins = record.Place{Room: 1, Rights: record.Admin}
-
-// archive is a store that transcripts are written to directly.
-type archive struct {
-	*store.Store
-	t     testing.TB
-	turns record.TurnID
-}
-
-func newArchive(t testing.TB) *archive {
-	s, err := store.Open(t.TempDir())
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, s.Close()) })
-	return &archive{Store: s, t: t}
-}
-
-// say commits one turn of messages.
-func (a *archive) say(place record.Place, texts ...string) {
-	a.turns++
-	require.NoError(a.t, a.Update(func(tx *store.Tx) error {
-		id, err := tx.ConversationAt(place)
-		require.NoError(a.t, err)
-		task, err := tx.AddTask(record.Task{Place: place})
-		require.NoError(a.t, err)
-		changes := record.Changes{Turns: []record.Turn{{ID: a.turns, Origin: record.Origin{Task: task}, Outcome: record.Answered}}}
-		for _, text := range texts {
-			changes.Entries = append(changes.Entries, record.Entry{Turn: a.turns, Role: record.RoleUser, Text: text})
-		}
-		return tx.Save(id, changes)
-	}))
-}
-
-func (a *archive) find(place record.Place, query string) []string {
-	matches, err := a.Search(store.Talk, store.Query{Place: place, Text: query}, 8)
-	require.NoError(a.t, err, query)
-	var snippets []string
-	for _, m := range matches {
-		snippets = append(snippets, m.Snippet)
-	}
-	return snippets
-}
-
-func (a *archive) exec(query string) {
-	_, err := a.DB().Exec(query)
-	require.NoError(a.t, err)
-}
 
 func TestSearchTakesAnyText(t *testing.T) {
 	a := newArchive(t)
@@ -115,25 +67,15 @@ func TestSearchStaysOnItsShelf(t *testing.T) {
 func TestTheIndexFollowsChangedAndDeletedEntries(t *testing.T) {
 	a := newArchive(t)
 	a.say(admins, "[@ann:x, today]\nalpha", "beta", "gamma", "[Not indexed.]", "[Nor this.]")
+	indexed := func() []string {
+		return texts(t, a.DB(), `SELECT docid FROM entry_words WHERE entry_words MATCH 'alpha OR beta' AND shelf = 24`)
+	}
+	require.Len(t, indexed(), 2)
 	a.exec(`UPDATE entries SET left_out = TRUE`)
 	a.exec(`UPDATE entries SET text = '[Redacted.]' WHERE id = 1`)
 	a.exec(`UPDATE entries SET text = 'delta' WHERE id = 4`)
 	a.exec(`DELETE FROM entries WHERE id IN (2, 5)`)
 	require.Equal(t, []string{"delta", "gamma"}, a.find(admins, "alpha beta gamma delta redacted"))
-	var stale int
-	require.NoError(t, a.DB().QueryRow(`SELECT count(*) FROM entry_words WHERE entry_words MATCH 'alpha OR beta' AND shelf = 24`).Scan(&stale))
-	require.Zero(t, stale)
-	a.exec(`INSERT INTO entry_words (entry_words) VALUES ('integrity-check')`)
-}
-
-// chatter makes messages of 20 words, whose frequencies follow Zipf's law. The commonest word is w0x.
-func chatter(n int) []string {
-	zipf := rand.NewZipf(rand.New(rand.NewPCG(1, 1)), 1.1, 2, 30_000)
-	texts := make([]string, n)
-	for i := range texts {
-		for range 20 {
-			texts[i] += fmt.Sprintf("w%dx ", zipf.Uint64())
-		}
-	}
-	return texts
+	require.Empty(t, indexed())
+	a.checkIndex()
 }
