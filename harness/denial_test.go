@@ -19,14 +19,14 @@ func inCheck(t *testing.T) *harnesstest.Scene {
 	scene := harnesstest.NewScene(t, nil)
 	scene.Play("ann: wait for it")
 	scene.Play("reply: I will")
-	require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error {
+	scene.Update(func(tx *harness.Tx) error {
 		task, err := tx.Task(1)
 		require.NoError(t, err)
 		origin := task.Origin("wait")
 		origin.Sequence, err = tx.SetDeadline(task.ID, tx.Now.Add(time.Hour))
 		require.NoError(t, err)
 		return tx.Submit(task.Place, origin, "check it")
-	}))
+	})
 	scene.Look()
 	return scene
 }
@@ -76,14 +76,14 @@ func TestACallIsDeniedEvenIfItsReceiptCannotBeWritten(t *testing.T) {
 func TestTheLedgerKeepsTheNewestAndADamagedRowHidesNoOther(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		scene := harnesstest.NewScene(t, nil)
-		require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error {
+		scene.Update(func(tx *harness.Tx) error {
 			require.Error(t, tx.AddReceipt(record.Receipt{Reason: "rm -rf", At: tx.Now}))
 			require.Error(t, tx.AddReceipt(record.Receipt{Reason: record.TaskStopped}))
 			for task := range record.TaskID(store.MaxReceipts + 5) {
 				require.NoError(t, tx.AddReceipt(record.Receipt{Reason: record.TaskStopped, At: tx.Now, Task: task}))
 			}
 			return nil
-		}))
+		})
 		exec(t, scene, "UPDATE denials SET reason = 'private words' WHERE task = 103; UPDATE denials SET at = -1 WHERE task = 50")
 		ledger := scene.Play("ann: !denials all")
 		require.Equal(t, 2, strings.Count(ledger, "a damaged receipt"))

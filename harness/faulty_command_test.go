@@ -20,10 +20,10 @@ func TestAFaultyCommandChangesNothingAndSpoilsNoOtherMessage(t *testing.T) {
 		scene := harnesstest.NewScene(t, func(string) []harness.Feature { return []harness.Feature{{Commands: []harness.Command{faulty}}} })
 		scene.Play("ann: build it")
 		scene.Play("work build")
-		require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error {
+		scene.Update(func(tx *harness.Tx) error {
 			m := harness.Message{Sender: "@uma:x", Address: record.Address{Room: 1}, Text: "hello"}
 			return errors.Join(tx.Receive(m), tx.Command(m, "faulty", ""))
-		}))
+		})
 		news := scene.Look()
 		require.Contains(t, news, "`!faulty` has failed and changed nothing")
 		require.Contains(t, news, "chat for uma")

@@ -46,15 +46,11 @@ func TestSimulationWithBackgroundWork(t *testing.T) {
 	}
 	harnesstest.EachSeed(t, usualSeeds, func(t *testing.T, seed uint64) {
 		harnesstest.SimulateFeatures(t, seed, more, func(scene *harnesstest.Scene) {
-			count := func(query string) (n int) {
-				require.NoError(t, scene.Harness().Store().DB().QueryRow("SELECT count(*) FROM "+query).Scan(&n))
-				return n
-			}
 			require.Contains(t, scene.Play("ann: !tasks"), "No task is open", "seed %d", seed)
-			require.Zero(t, count("waits")+count("workers WHERE state IN ('queued', 'running')"), "seed %d", seed)
-			require.Zero(t, count("outputs WHERE kind = 'notice' AND (text LIKE '%: running since%' OR text LIKE '%: started')"), "seed %d", seed)
-			require.Equal(t, count("workers WHERE state IN ('done', 'failed')"),
-				count("inputs WHERE text LIKE '[Worker %' AND text NOT LIKE '%was stopped by%'"), "seed %d: each worker reports once", seed)
+			require.Zero(t, scene.Count("waits")+scene.Count("workers WHERE state IN ('queued', 'running')"), "seed %d", seed)
+			require.Zero(t, scene.Count("outputs WHERE kind = 'notice' AND (text LIKE '%: running since%' OR text LIKE '%: started')"), "seed %d", seed)
+			require.Equal(t, scene.Count("workers WHERE state IN ('done', 'failed')"),
+				scene.Count("inputs WHERE text LIKE '[Worker %' AND text NOT LIKE '%was stopped by%'"), "seed %d: each worker reports once", seed)
 		})
 	})
 }

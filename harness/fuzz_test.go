@@ -1,7 +1,6 @@
 package harness_test
 
 import (
-	"context"
 	"errors"
 	"html"
 	"strings"
@@ -48,10 +47,9 @@ func FuzzCommands(f *testing.F) {
 	require.NoError(f, err)
 	workspace := f.TempDir()
 	features := append(backgroundWork(f)(workspace), memory.New(), skill.New(workspace), compact.New())
-	h, done := harness.New(s, harnesstest.Options(nil, admin), features...), make(chan error)
-	ctx, cancel := context.WithCancel(context.Background())
-	go func() { done <- h.Run(ctx) }()
-	f.Cleanup(func() { cancel(); require.NoError(f, errors.Join(<-done, s.Close())) })
+	h := harness.New(s, harnesstest.Options(nil, admin), features...)
+	stop := harnesstest.Launch(f, h.Run)
+	f.Cleanup(func() { stop(); require.NoError(f, s.Close()) })
 
 	for _, lines := range []string{
 		"schedule in 10m remind stretch\nschedule\nschedule remove #1", "loop 1h look\nloop\nloop stop", "goal tidy up\ntasks\ntasks stop 1\nstop",

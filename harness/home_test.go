@@ -15,12 +15,12 @@ func TestChoosingAHomeRoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		scene := harnesstest.NewScene(t, nil)
 		homeOnceFound := func(configured record.RoomKey) (home record.RoomKey) {
-			require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) (err error) {
+			scene.Update(func(tx *harness.Tx) (err error) {
 				if err = tx.SetHomeRoom(configured); err == nil {
 					home, err = tx.Home()
 				}
 				return err
-			}))
+			})
 			return home
 		}
 		require.Contains(t, scene.Play("uma other: !home"), "is for admins")

@@ -18,12 +18,6 @@ import (
 
 func png(size int) []byte { return append([]byte("\x89PNG\r\n\x1a\n"), make([]byte, size-8)...) }
 
-func show(t *testing.T, scene *harnesstest.Scene, images ...[]byte) string {
-	message := harness.Message{Sender: "@ann:x", Address: record.Address{Room: 1}, Text: "look", Images: images}
-	require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error { return tx.Receive(message) }))
-	return scene.Look()
-}
-
 // shown returns the sizes of the images in the first conversation's context.
 func shown(t *testing.T, scene *harnesstest.Scene) (sizes []int) {
 	store := scene.Harness().Store()
@@ -43,7 +37,7 @@ func shown(t *testing.T, scene *harnesstest.Scene) (sizes []int) {
 func TestImagesPastTheLimitsAreNamed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		scene := harnesstest.NewScene(t, nil)
-		request := show(t, scene, []byte("<svg/>"), png(record.MaxImageBytes+1), png(3e6), png(3e6+1), png(10), png(11), png(12))
+		request := scene.Show([]byte("<svg/>"), png(record.MaxImageBytes+1), png(3e6), png(3e6+1), png(10), png(11), png(12))
 		require.Contains(t, request, "[Image 1 was left out: it is not PNG, JPEG, GIF or WebP.]")
 		require.Contains(t, request, "[Image 2 was left out: it is over the limit of 3.75 MB.]")
 		require.Contains(t, request, "[Image 4 was left out: together they are over the limit of 6 MB.]")
@@ -61,7 +55,7 @@ func TestOldImagesAreDroppedInBatches(t *testing.T) {
 			scene := harnesstest.NewScene(t, nil)
 			var requests strings.Builder
 			for i, count := range want {
-				requests.WriteString(show(t, scene, png(size-i)))
+				requests.WriteString(scene.Show(png(size - i)))
 				sizes := shown(t, scene)
 				require.Len(t, sizes, count)
 				require.Equal(t, size-i, slices.Min(sizes), "the newest stays")

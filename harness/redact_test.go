@@ -71,13 +71,13 @@ func TestTalkIsBounded(t *testing.T) {
 		scene := harnesstest.NewScene(t, nil)
 		scene.Play("join ann:")
 		scene.Play("join bob:")
-		require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) (err error) {
+		scene.Update(func(tx *harness.Tx) (err error) {
 			for n := 0; n <= store.MaxTalk && err == nil; n++ {
 				text := fmt.Sprint("remark ", n)
 				_, err = tx.Overhear(harness.Message{Sender: "@bob:x", Address: record.Address{Room: 1}, Event: record.EventID(text), Text: text})
 			}
 			return err
-		}))
+		})
 		_, err := scene.Harness().Store().Said(1, "remark 0")
 		require.ErrorIs(t, err, store.ErrNotFound)
 		_, err = scene.Harness().Store().Said(1, "remark 1")

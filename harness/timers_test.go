@@ -25,7 +25,7 @@ func TestTimersThatHangDelayNoOtherKind(t *testing.T) {
 			return []harness.Feature{schedule.New(), {Sources: map[record.Kind]harness.Source{kind: hang}}}
 		})
 		for key := range int64(100) {
-			require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error { return tx.SetTimer(kind, key, time.Now()) }))
+			scene.Update(func(tx *harness.Tx) error { return tx.SetTimer(kind, key, time.Now()) })
 		}
 		scene.Play("ann: !schedule in 1m remind me to stretch")
 		require.Contains(t, scene.Play("wait 1m"), "stretch")

@@ -6,10 +6,8 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"sync"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"steward/harness"
@@ -60,15 +58,8 @@ func (r *rig) start() {
 	listener, err := Listen(r.address)
 	require.NoError(r.t, err)
 	r.Server, r.address = server, listener.Addr().String()
-	r.stopHarness = r.launch(h.Run)
-	r.stopServer = r.launch(func(ctx context.Context) error { return server.Serve(ctx, listener) })
-}
-
-func (r *rig) launch(run func(context.Context) error) (stop func()) {
-	ctx, cancel := context.WithCancel(context.Background())
-	var running sync.WaitGroup
-	running.Go(func() { assert.NoError(r.t, run(ctx)) })
-	return func() { cancel(); running.Wait() }
+	r.stopHarness = harnesstest.Launch(r.t, h.Run)
+	r.stopServer = harnesstest.Launch(r.t, func(ctx context.Context) error { return server.Serve(ctx, listener) })
 }
 
 func (r *rig) stop() {

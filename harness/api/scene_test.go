@@ -120,7 +120,7 @@ func TestRunsWithNoRoomShareNothingAndPostNothing(t *testing.T) {
 		require.Equal(t, done(answered, "it is [secret]"), s.get(answered))
 		require.Equal(t, store.RunFailed, s.get(failed).State)
 		require.NotEmpty(t, s.get(failed).Error)
-		require.NoError(t, s.Harness().Update(func(tx *harness.Tx) error { return tx.Post(record.Task{}.Say("for nobody")) }))
+		s.Update(func(tx *harness.Tx) error { return tx.Post(record.Task{}.Say("for nobody")) })
 		require.Contains(t, s.send(http.MethodGet, "/metrics", "", "").Body.String(), "steward_outbox_depth 0\n")
 		require.Empty(t, s.runs.drafts)
 	})
@@ -171,12 +171,12 @@ func TestMetrics(t *testing.T) {
 		s.Play("result: two")
 		s.post(`{"prompt":"one","room":"home"}`)
 		s.Play("wait 3s")
-		require.NoError(t, s.Harness().Update(func(tx *harness.Tx) (err error) {
+		s.Update(func(tx *harness.Tx) (err error) {
 			for range store.MaxReceipts + 1 {
 				_, err = tx.Permit(record.Origin{Task: 999})
 			}
 			return err
-		}))
+		})
 		require.Contains(t, s.send(http.MethodGet, "/metrics", "", "").Body.String(), `steward_queue_depth{rank="foreground"} 1
 steward_queue_depth{rank="background"} 2
 steward_queue_age_seconds{rank="foreground"} 3

@@ -56,10 +56,8 @@ func context(t *testing.T, scene *harnesstest.Scene) (text string) {
 	return text
 }
 
-func notices(t *testing.T, scene *harnesstest.Scene) (texts []string) {
-	outputs, err := scene.Harness().Store().Outputs(1)
-	require.NoError(t, err)
-	for _, o := range outputs {
+func notices(scene *harnesstest.Scene) (texts []string) {
+	for _, o := range scene.Outputs() {
 		if o.Kind == record.Notice && strings.Contains(o.Text, "the context") {
 			texts = append(texts, o.Text)
 		}
@@ -133,13 +131,13 @@ func TestAConversationGetsOneNoticeAnHour(t *testing.T) {
 			require.Contains(t, scene.Play("ann: !compact"), "compact for")
 		}
 		scene.Play("reply: - words")
-		require.Len(t, notices(t, scene), 1)
+		require.Len(t, notices(scene), 1)
 
 		scene.Play("wait 10m")
 		require.Contains(t, chat(t, scene), "- words", "the next summary builds on the last")
 		scene.Play("restart")
 		scene.Play("reply: - more words")
-		require.Len(t, notices(t, scene), 2)
+		require.Len(t, notices(scene), 2)
 	})
 }
 
@@ -183,10 +181,7 @@ func TestASlowSummaryStillCoversWhatHasOverflowed(t *testing.T) {
 func TestAWorkerThatHasReportedIsNotSummarised(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		scene := newScene(t)
-		require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error {
-			return tx.Submit(record.Place{Rights: record.Admin, Scope: record.WorkerScope}, record.Origin{Kind: record.Result}, "Go.")
-		}))
-		scene.Look()
+		scene.Begin(record.Place{Rights: record.Admin, Scope: record.WorkerScope})
 		scene.Play(`call dump: {}`)
 		require.NotContains(t, scene.Play("reply: "+strings.Repeat(filler, 10)), "compact for")
 	})

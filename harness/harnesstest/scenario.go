@@ -2,14 +2,11 @@ package harnesstest
 
 import (
 	"flag"
-	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -94,6 +91,25 @@ func (s *Scene) playAll(script string) string {
 // Harness is the harness since the last restart.
 func (s *Scene) Harness() *harness.Harness { return s.harness }
 
+// Update commits what no move can do. The next Play or Look shows what has followed.
+func (s *Scene) Update(fn func(*harness.Tx) error) {
+	s.t.Helper()
+	require.NoError(s.t, s.harness.Update(fn))
+}
+
+// Begin starts background work in any conversation, such as a worker's, and returns what followed.
+func (s *Scene) Begin(place record.Place) string {
+	s.Update(func(tx *harness.Tx) error { return tx.Submit(place, record.Origin{Kind: record.Result}, "Go.") })
+	return s.Look()
+}
+
+// Show has ann send images to the home room, and returns what followed.
+func (s *Scene) Show(images ...[]byte) string {
+	m := harness.Message{Sender: ann, Address: record.Address{Room: homeRoom}, Text: "look", Images: images}
+	s.Update(func(tx *harness.Tx) error { return tx.Receive(m) })
+	return s.Look()
+}
+
 // Play makes one move, and returns the lines that say what followed.
 func (s *Scene) Play(move string) string {
 	head, text, _ := strings.Cut(move, ":")
@@ -136,111 +152,4 @@ func (s *Scene) addedPrompt() string {
 		lines.WriteString(strings.TrimRight("  system | "+line, " \n") + "\n")
 	}
 	return lines.String()
-}
-
-func person(name string) record.UserID { return record.UserID("@" + name + ":x") }
-
-func (s *Scene) playInput(verb string, args []string, text string) bool {
-	address := addressOf(args)
-	switch verb {
-	case "ann", "bob", "uma", "ulf":
-		m := said(verb, address, text)
-		s.update(func(tx *harness.Tx) error {
-			if command, ok := strings.CutPrefix(m.Text, "!"); ok {
-				name, args, _ := strings.Cut(command, " ")
-				if m.Text == text { // it has no name
-					m.Event = ""
-				}
-				return tx.Command(m, name, args)
-			}
-			return tx.Receive(m)
-		})
-	case "tap":
-		s.tap(person(args[0]), args[1] == "yes", text)
-	case "result":
-		s.submit(record.Origin{Kind: record.Result, Sender: bob, Address: address}, text)
-	case "run":
-		s.submit(record.Origin{Kind: "run", Traits: record.Foreground | record.Standalone, Address: address}, text)
-	default:
-		return false
-	}
-	return true
-}
-
-func (s *Scene) playModel(verb string, args []string, text string) bool {
-	asks, _ := s.waiting()
-	if last := len(args) - 1; last >= 0 && strings.HasPrefix(args[last], "@") {
-		asks = slices.DeleteFunc(asks, func(a *ask) bool { return fmt.Sprint("@", a.number) != args[last] })
-		args = args[:last]
-	}
-	var reply model.Reply
-	var err error
-	switch verb {
-	case "reply":
-		reply.Text = text
-	case "work":
-		for _, name := range args {
-			reply.Calls = append(reply.Calls, workCall(name))
-		}
-	case "call":
-		reply.Calls = []record.ToolCall{{Name: args[0], Arguments: text}}
-	case "fail":
-		err = errDown
-	case "refuse":
-		err = errRefused
-	case "overflow":
-		err = &model.Error{Cause: model.TooLong, Summary: "the request is too long for the model"}
-	default:
-		return false
-	}
-	require.NotEmpty(s.t, asks, "no such model call is pending")
-	reply.Usage = record.Usage{Input: 100, Cached: 50, Output: 10}
-	s.reply(asks[0], reply, err)
-	return true
-}
-
-func (s *Scene) playWorld(verb string, args []string, text string) bool {
-	switch verb {
-	case "finish":
-		s.finish(args[0])
-	case "wait":
-		s.pass(s.duration(args))
-	case "restart":
-		s.shutDown()
-		time.Sleep(s.duration(args)) // the bubble's clock
-		s.start()
-	case "patience":
-		s.options.PatienceOff = args[0] == "off"
-		s.reconfigure()
-	case "demote":
-		s.options.Admins = slices.DeleteFunc(slices.Clone(s.options.Admins), func(u record.UserID) bool { return u == person(args[0]) })
-		s.options.Users = append(slices.Clip(s.options.Users), string(person(args[0])))
-		s.reconfigure()
-	case "rehome":
-		s.options.HomeRoom = "#elsewhere:x"
-	case "expel":
-		s.options.Users = slices.DeleteFunc(slices.Clone(s.options.Users), func(u string) bool { return u == string(person(args[0])) })
-		s.reconfigure()
-	case "usertools":
-		s.options.UserTools = args
-		s.reconfigure()
-	case "timezone":
-		zone, err := time.LoadLocation(args[0])
-		require.NoError(s.t, err)
-		s.options.Location = zone
-		s.reconfigure()
-	case "write":
-		path := filepath.Join(s.workspace(), args[0])
-		require.NoError(s.t, os.MkdirAll(filepath.Dir(path), 0o755))
-		require.NoError(s.t, os.WriteFile(path, []byte(strings.ReplaceAll(text, `\n`, "\n")), 0o644))
-	default:
-		return false
-	}
-	return true
-}
-
-func (s *Scene) duration(args []string) time.Duration {
-	d, err := time.ParseDuration(append(args, "0s")[0])
-	require.NoError(s.t, err)
-	return d
 }

@@ -54,14 +54,14 @@ func TestUnreadableInstructions(t *testing.T) {
 // withNotes is a scene in which ann has so many notes, each padded to a size.
 func withNotes(t *testing.T, count, size int) *harnesstest.Scene {
 	scene := harnesstest.NewScene(t, features)
-	require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error {
+	scene.Update(func(tx *harness.Tx) error {
 		for i := range count {
 			text := fmt.Sprintf("fact %d %s", i+1, strings.Repeat("x", size))
 			_, err := tx.AddNote(store.Note{Room: 1, Rights: record.Admin, Author: "@ann:x", At: tx.Now, Text: text})
 			require.NoError(t, err)
 		}
 		return nil
-	}))
+	})
 	return scene
 }
 
@@ -84,10 +84,7 @@ func TestTheNightShiftHasInstructionsAndNoNotes(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		scene := withNotes(t, 1, 1)
 		scene.Play("write AGENTS.md: Be brief.")
-		require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error {
-			return tx.Submit(record.Place{Room: 1, Rights: record.Admin, Scope: record.NightScope}, record.Origin{Kind: record.Result}, "Go.")
-		}))
-		scene.Look()
+		scene.Begin(record.Place{Room: 1, Rights: record.Admin, Scope: record.NightScope})
 		require.Contains(t, scene.Play("prompt"), "Be brief.")
 		require.NotContains(t, scene.Play("prompt"), "fact 1")
 		require.Contains(t, scene.Play(`call memory: {"action":"search","query":"fact"}`), `no tool named "memory"`)
@@ -112,9 +109,9 @@ func TestLimitsOfNotes(t *testing.T) {
 func TestAListKeepsTheAdminsNotesFromOthersInTheRoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		scene := withNotes(t, 1, 1)
-		for _, member := range []record.UserID{"@bob:x", "@uma:x"} {
+		for _, member := range []string{"bob", "uma"} {
 			require.Contains(t, scene.Play("ann: !memory"), "fact 1")
-			require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error { _, err := tx.SetMember(1, member, true); return err }))
+			scene.Play("join " + member + ":")
 		}
 		list := scene.Play("ann: !memory")
 		require.NotContains(t, list, "fact 1")

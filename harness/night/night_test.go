@@ -97,14 +97,14 @@ func TestThreeTurnsWithoutAReceipt(t *testing.T) {
 func TestOnlyTheLast200HypothesesCount(t *testing.T) {
 	play(t, nil, func(r *rig) {
 		r.Play("ann: !night run")
-		require.NoError(t, r.Harness().Update(func(tx *harness.Tx) error {
+		r.Update(func(tx *harness.Tx) error {
 			for i := range 201 {
 				old := store.Receipt{Hypothesis: fmt.Sprint("idea ", i+1), Claim: store.ClaimRejected}
 				_, err := tx.SaveExperiment(store.Experiment{Night: 1, Receipt: old, Verdict: store.Refuted, Change: "pruned"})
 				require.NoError(t, err)
 			}
 			return nil
-		}))
+		})
 		r.expect(receipt("idea 2"), "repeats")
 		r.expect(receipt("idea 1"), "Filed")
 		r.expect("ann: !night adopt 1", "is too old")
@@ -195,8 +195,7 @@ func TestOnlyTheGateVerifies(t *testing.T) {
 		require.Equal(t, "100", read(t, r.options.Repo, "speed"))
 		require.NoDirExists(t, filepath.Join(r.options.Dir, "vault", "prepared"))
 
-		outputs, err := r.Harness().Store().Outputs(1)
-		require.NoError(t, err)
+		outputs := r.Outputs()
 		require.Equal(t, "image/png", outputs[len(outputs)-1].File.Type)
 		experiments, err := r.Harness().Store().Experiments(1)
 		require.NoError(t, err)
@@ -239,7 +238,7 @@ func TestANightKeepsToWhatItBeganWith(t *testing.T) {
 func TestAHeldNightSaysWhy(t *testing.T) {
 	t.Run("the background budget", func(t *testing.T) {
 		play(t, nil, func(r *rig) {
-			require.NoError(t, r.Harness().Update(func(tx *harness.Tx) error { return tx.HoldBackground(true) }))
+			r.Update(func(tx *harness.Tx) error { return tx.HoldBackground(true) })
 			require.NotContains(t, r.expect("ann: !night run", "It waits for midnight"), "model call")
 			r.expect("ann: !night", "Night shift: waiting for midnight")
 			r.expect("wait 12h15m", "the time was up while `budget.background` was used up")

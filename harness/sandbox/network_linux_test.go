@@ -64,8 +64,6 @@ func TestConfinedFromUnixSockets(t *testing.T) {
 
 func TestConfinedAdvice(t *testing.T) {
 	f := newFixture(t)
-	put(t, f.top+"/other", "")
-	output, _ := f.run(Command{Argv: Script("cat $TOP/other")})
 	for output, want := range map[string]string{
 		"cat: /srv/notes: No such file or directory":              filesAdvice,
 		"touch: cannot touch '/usr/x': Read-only file system":     filesAdvice,
@@ -76,5 +74,8 @@ func TestConfinedAdvice(t *testing.T) {
 		assert.Equal(t, want, f.Advice(Command{}, output), output)
 	}
 	assert.Empty(t, f.Advice(Command{Network: true}, "Could not resolve host"))
+
+	put(t, f.top+"/other", "")
+	output, _ := f.run(Command{Argv: Script("cat $TOP/other")})
 	assert.Equal(t, filesAdvice, f.Advice(Command{}, output))
 }

@@ -15,12 +15,6 @@ import (
 	"steward/harness/schedule"
 )
 
-func TestScenarios(t *testing.T) {
-	harnesstest.Scenarios(t, func(workspace string) []harness.Feature {
-		return []harness.Feature{schedule.Heartbeat(workspace, 30*time.Minute), schedule.New()}
-	})
-}
-
 func TestHeartbeatFiles(t *testing.T) {
 	outside := filepath.Join(t.TempDir(), "config.yaml")
 	require.NoError(t, os.WriteFile(outside, []byte("private"), 0o600))

@@ -17,6 +17,12 @@ import (
 	"steward/store/record"
 )
 
+func TestScenarios(t *testing.T) {
+	harnesstest.Scenarios(t, func(workspace string) []harness.Feature {
+		return []harness.Feature{schedule.Heartbeat(workspace, 30*time.Minute), schedule.New()}
+	})
+}
+
 func inScene(t *testing.T, test func(*testing.T, *harnesstest.Scene)) {
 	synctest.Test(t, func(t *testing.T) {
 		test(t, harnesstest.NewScene(t, func(string) []harness.Feature { return []harness.Feature{schedule.New()} }))
@@ -66,7 +72,7 @@ func TestLimits(t *testing.T) {
 func TestAThreadsScheduleRunsInItsConversation(t *testing.T) {
 	inScene(t, func(t *testing.T, scene *harnesstest.Scene) {
 		m := harness.Message{Sender: "@ann:x", Address: record.Address{Room: 2, Thread: "$Root"}, Thread: "$Root"}
-		require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error { return tx.Command(m, "schedule", "in 1m Go.") }))
+		scene.Update(func(tx *harness.Tx) error { return tx.Command(m, "schedule", "in 1m Go.") })
 		require.Contains(t, scene.Play("restart 1m"), "schedule for ann in other/$Root")
 		run, err := scene.Harness().Store().Task(1)
 		require.NoError(t, err)
@@ -78,9 +84,9 @@ func TestLeavingARoomEndsItsSchedules(t *testing.T) {
 	inScene(t, func(t *testing.T, scene *harnesstest.Scene) {
 		scene.Play("ann other: !schedule every 1m Go.")
 		require.Contains(t, scene.Play("ann: !status"), "- Due next: Schedule 1, at 00:01 UTC\n")
-		require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error {
+		scene.Update(func(tx *harness.Tx) error {
 			return tx.UpdateRoom(store.Room{Key: 2, ID: "other", Membership: store.Left})
-		}))
+		})
 		require.Empty(t, scene.Play("wait 5m"))
 		require.NotContains(t, scene.Play("ann: !status"), "Due next")
 	})

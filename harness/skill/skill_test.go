@@ -95,10 +95,7 @@ func TestOnlyRoomsWorkersAndRunsHaveSkills(t *testing.T) {
 		for scope, want := range map[record.Scope]string{
 			record.WorkerScope: "Read PDFs.", record.RunScope: "Read PDFs.", record.NightScope: "nothing is added",
 		} {
-			require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error {
-				return tx.Submit(record.Place{Rights: record.Admin, Scope: scope}, record.Origin{Kind: record.Result}, "Go.")
-			}))
-			scene.Look()
+			scene.Begin(record.Place{Rights: record.Admin, Scope: scope})
 			require.Contains(t, scene.Play("prompt"), want)
 		}
 	})

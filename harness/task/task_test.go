@@ -43,8 +43,7 @@ func TestAGoalThatIsNeverReachedLeavesOneNoticeAndOneMessage(t *testing.T) {
 			require.NotContains(t, scene.Play("reply: still at it"), "message in")
 		}
 		scene.Play("reply: still at it")
-		outputs, err := scene.Harness().Store().Outputs(1)
-		require.NoError(t, err)
+		outputs := scene.Outputs()
 		require.Len(t, outputs, 2)
 		require.Contains(t, outputs[0].Text, "stopped, after 20 of 20 follow-ups")
 		require.Contains(t, outputs[1].Text, "What is left: to reach the goal")

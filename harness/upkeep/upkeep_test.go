@@ -27,41 +27,36 @@ func TestOldBookkeepingGoesAndTheTranscriptAndOpenWorkStay(t *testing.T) {
 		require.NoError(t, os.MkdirAll(filepath.Dir(saved), 0o700))
 		require.NoError(t, os.WriteFile(saved, nil, 0o600))
 		require.NoError(t, os.Chtimes(saved, time.Now(), time.Now()))
-		db := scene.Harness().Store().DB()
-		count := func(table string) (n int) {
-			require.NoError(t, db.QueryRow("SELECT count(*) FROM "+table).Scan(&n))
-			return n
-		}
 		for _, move := range []string{
 			"ann: fetch it", "work net-fetch", "ann: !approve task", "finish net-fetch", `call worker: {"action":"start","prompt":"read it"}`,
 			"reply: fetched", "reply: read", "reply: it is read", "bob: build for a month", "work build",
 		} {
 			scene.Play(move)
 		}
-		_, err := db.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 1200)
+		_, err := scene.Harness().Store().DB().Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n WHERE i < 1200)
 			INSERT INTO model_calls (turn, at, model, input, cached, output) SELECT 1, 1, '', 0, 0, 0 FROM n`)
 		require.NoError(t, err)
-		entries, unsent := count("entries"), count("outputs")
-		require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error {
+		entries, unsent := scene.Count("entries"), scene.Count("outputs")
+		scene.Update(func(tx *harness.Tx) error {
 			room, err := tx.RoomKey("a room whose output is sent")
 			require.NoError(t, err)
 			require.NoError(t, tx.Post(record.Output{Kind: record.Message, Address: record.Address{Room: room}, Text: "hello"}))
 			delivery, err := tx.NextMessage(room)
 			require.NoError(t, err)
 			return tx.PartSent(delivery, true)
-		}))
+		})
 
 		scene.Play("wait 144h")
 		require.FileExists(t, saved)
 		scene.Play("wait 576h")
 		require.NoFileExists(t, saved)
-		require.Equal(t, 3, count("calls"), "nothing is 30 days old yet")
+		require.Equal(t, 3, scene.Count("calls"), "nothing is 30 days old yet")
 
 		scene.Play("wait 72h")
 		for table, want := range map[string]int{
 			"calls": 1, "approvals": 0, "grants": 0, "workers": 0, "model_calls": 0, "outputs": unsent, "inputs WHERE kind <> 'chat'": 0, "entries": entries,
 		} {
-			require.Equal(t, want, count(table), table)
+			require.Equal(t, want, scene.Count(table), table)
 		}
 		require.Contains(t, scene.Play("finish build"), "chat for bob")
 	})
@@ -71,10 +66,7 @@ func TestOldImagesGoUnlessAContextShowsThem(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		scene := harnesstest.NewScene(t, func(workspace string) []harness.Feature { return []harness.Feature{upkeep.New(workspace)} })
 		show := func(n int) {
-			images := slices.Repeat([][]byte{[]byte("GIF89a")}, n)
-			message := harness.Message{Sender: "@ann:x", Address: record.Address{Room: 1}, Text: "look", Images: images}
-			require.NoError(t, scene.Harness().Update(func(tx *harness.Tx) error { return tx.Receive(message) }))
-			scene.Look()
+			scene.Show(slices.Repeat([][]byte{[]byte("GIF89a")}, n)...)
 			scene.Play("reply: seen")
 		}
 		show(6)

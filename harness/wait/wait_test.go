@@ -50,21 +50,15 @@ func play(t *testing.T, more string, test func(*testing.T, scene)) {
 // restated is what a compaction would say is open in the home room's conversation of these rights.
 func (s scene) restated(rights record.Rights) string {
 	var lines []string
-	require.NoError(s.t, s.Harness().Update(func(tx *harness.Tx) error {
+	s.Update(func(tx *harness.Tx) error {
 		place := record.Place{Room: 1, Rights: rights}
 		id, err := tx.ConversationAt(place)
 		if err == nil {
 			lines, err = tx.Restate(record.Conversation{ID: id, Place: place})
 		}
 		return err
-	}))
+	})
 	return strings.Join(lines, "\n")
-}
-
-func (s scene) outputs() []record.Output {
-	outputs, err := s.Harness().Store().Outputs(1)
-	require.NoError(s.t, err)
-	return outputs
 }
 
 func (s scene) task() record.Task {
@@ -74,7 +68,7 @@ func (s scene) task() record.Task {
 }
 
 func (s scene) wake(id int64) (found bool) {
-	require.NoError(s.t, s.Harness().Update(func(tx *harness.Tx) (err error) { found, err = wait.Wake(tx, id); return err }))
+	s.Update(func(tx *harness.Tx) (err error) { found, err = wait.Wake(tx, id); return err })
 	return found
 }
 
@@ -90,7 +84,7 @@ func TestThirtyRoutineChecksLeaveOneNoticeAndUseNoFollowUp(t *testing.T) {
 				require.Empty(t, s.Play("restart"))
 			}
 		}
-		require.Len(t, s.outputs(), 2, "the notice, and the answer to the request")
+		require.Len(t, s.Outputs(), 2, "the notice, and the answer to the request")
 		require.Equal(t, 1, s.task().Turns)
 		require.EqualValues(t, 31, s.task().WaitSequence)
 		require.Contains(t, s.Play("wait 1m"), "(keeps 4 of the last request's 5 messages)")

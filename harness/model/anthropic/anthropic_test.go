@@ -66,11 +66,17 @@ func answer(t *testing.T, req model.Request, events []string) model.Message {
 	return model.Message{Role: record.RoleAssistant, Text: reply.Text, Calls: reply.Calls, Opaque: reply.Opaque}
 }
 
-func sent(t *testing.T, path string, req model.Request) wiretest.Request {
+// sentWith is what a server receives for req. The options' BaseURL is only a path.
+func sentWith(t *testing.T, options model.Options, req model.Request) wiretest.Request {
 	server := wiretest.Serve(t, events("end_turn")...)
-	_, err := New(model.Options{Name: "m", APIKey: "key", BaseURL: server.URL + path}).Complete(t.Context(), req)
+	options.BaseURL = server.URL + options.BaseURL
+	_, err := New(options).Complete(t.Context(), req)
 	require.NoError(t, err)
 	return <-server.Requests
+}
+
+func sent(t *testing.T, req model.Request) wiretest.Request {
+	return sentWith(t, model.Options{Name: "m", APIKey: "key"}, req)
 }
 
 func TestRequest(t *testing.T) {
@@ -80,7 +86,7 @@ func TestRequest(t *testing.T) {
 		}},
 		result, model.Message{Role: record.RoleTool, CallID: "b", Text: "no", Failed: true}, question)
 	req.TextOnly = true
-	got := sent(t, "", req)
+	got := sent(t, req)
 	assert.Equal(t, "key", got.Header.Get("X-Api-Key"))
 	assert.Equal(t, "2023-06-01", got.Header.Get("Anthropic-Version"))
 	assert.JSONEq(t, `{"model":"m","max_tokens":16384,"stream":true,"tool_choice":{"type":"none"},
@@ -95,11 +101,11 @@ func TestRequest(t *testing.T) {
 			{"role":"user","content":[
 				{"type":"tool_result","tool_use_id":"a","content":"ok"},{"type":"tool_result","tool_use_id":"b","content":"no","is_error":true},
 				{"type":"text","text":"hello","cache_control":{"type":"ephemeral"}}]}]}`, got.Body)
-	assert.Equal(t, got.Body, sent(t, "", req).Body)
+	assert.Equal(t, got.Body, sent(t, req).Body)
 }
 
 func TestNothingIsSentThatWasNotSet(t *testing.T) {
-	body := sent(t, "", model.Request{Messages: []model.Message{question}, TextOnly: true}).Body
+	body := sent(t, model.Request{Messages: []model.Message{question}, TextOnly: true}).Body
 	assert.Equal(t, `["model","max_tokens","stream","messages"]`, gjson.Get(body, "@keys").Raw)
 }
 
@@ -114,25 +120,22 @@ func TestEachRequestReadsTheCacheOfTheOneBefore(t *testing.T) {
 	}
 	history := []model.Message{question}
 	for range 4 {
-		written := cached(sent(t, "", asking(history...)).Body)
+		written := cached(sent(t, asking(history...)).Body)
 		history = append(history, answer(t, asking(history...), events("tool_use", []string{thinkingStart, signature}, []string{callStart})), result)
-		read := cached(sent(t, "", asking(history...)).Body)
+		read := cached(sent(t, asking(history...)).Body)
 		assert.Contains(t, read, written[len(written)-1])
 		assert.Len(t, read, 3)
 	}
 }
 
 func TestATemperatureOfZeroIsSent(t *testing.T) {
-	server := wiretest.Serve(t, events("end_turn")...)
-	_, err := New(model.Options{BaseURL: server.URL, Temperature: new(0.0)}).Complete(t.Context(), asking(question))
-	require.NoError(t, err)
-	assert.Contains(t, (<-server.Requests).Body, `"temperature":0,`)
+	assert.Contains(t, sentWith(t, model.Options{Temperature: new(0.0)}, asking(question)).Body, `"temperature":0,`)
 }
 
 func TestBaseURL(t *testing.T) {
 	for _, base := range []string{"", "/", "/v1", "/v1/", "/v1/messages"} {
-		assert.Equal(t, "/v1/messages", sent(t, base, asking(question)).URI, base)
-		assert.Equal(t, "/gateway/v1/messages", sent(t, "/gateway"+base, asking(question)).URI, base)
+		assert.Equal(t, "/v1/messages", sentWith(t, model.Options{BaseURL: base}, asking(question)).URI, base)
+		assert.Equal(t, "/gateway/v1/messages", sentWith(t, model.Options{BaseURL: "/gateway" + base}, asking(question)).URI, base)
 	}
 }
 
@@ -188,7 +191,7 @@ func TestThinkingGoesBackAsItCame(t *testing.T) {
 	assert.JSONEq(t, `[{"type":"thinking","thinking":"hm","signature":"sig"},{"type":"text","text":"Wait."},
 		{"type":"redacted_thinking","data":"xyz"},{"type":"thinking","thinking":"","signature":"sig"},
 		{"type":"tool_use","id":"a","name":"shell","input":{}}]`,
-		gjson.Get(sent(t, "", asking(question, m, result)).Body, "messages.1.content").Raw)
+		gjson.Get(sent(t, asking(question, m, result)).Body, "messages.1.content").Raw)
 }
 
 func TestThinkingStaysOutOnceWhatCameBeforeItHasChanged(t *testing.T) {
@@ -196,7 +199,7 @@ func TestThinkingStaysOutOnceWhatCameBeforeItHasChanged(t *testing.T) {
 		return events("end_turn", []string{thinkingStart, thinks(s), signature}, []string{textStart, says("Hi.")})
 	}
 	thoughts := func(req model.Request) string {
-		return gjson.Get(sent(t, "", req).Body, "messages.#.content.#.thinking|@flatten").Raw
+		return gjson.Get(sent(t, req).Body, "messages.#.content.#.thinking|@flatten").Raw
 	}
 	first := answer(t, asking(question), thought("first"))
 	second := answer(t, asking(question, first, question), thought("second"))
@@ -230,10 +233,7 @@ func TestDraftsHoldOnlyText(t *testing.T) {
 }
 
 func TestImages(t *testing.T) {
-	server := wiretest.Serve(t, events("end_turn")...)
-	_, err := New(model.Options{BaseURL: server.URL}).Complete(t.Context(), wiretest.Illustrated())
-	require.NoError(t, err)
-	body := (<-server.Requests).Body
+	body := sent(t, wiretest.Illustrated()).Body
 	const png, cached = `{"type":"image","source":{"type":"base64","media_type":"image/png","data":`, `"cache_control":{"type":"ephemeral"}`
 	assert.JSONEq(t, `[`+png+`"MQ=="}},{"type":"text","text":"look",`+cached+`}]`, gjson.Get(body, "messages.0.content").Raw)
 	assert.JSONEq(t, `[

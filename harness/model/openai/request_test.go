@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
@@ -15,6 +17,66 @@ import (
 	"steward/harness/model/internal/wiretest"
 	"steward/store/record"
 )
+
+// sent is what a server receives for req. The options' BaseURL is only a path.
+func sent(t *testing.T, options model.Options, req model.Request) wiretest.Request {
+	server := wiretest.Serve(t, done)
+	options.BaseURL = server.URL + options.BaseURL
+	_, err := New(options).Complete(t.Context(), req)
+	require.NoError(t, err)
+	return <-server.Requests
+}
+
+func TestRequest(t *testing.T) {
+	options := model.Options{Name: "m", APIKey: "key", MaxTokens: 99}
+	req := model.Request{
+		System:   "Be brief.",
+		Tools:    []model.Tool{{Name: "shell", Description: "Runs it.", Schema: json.RawMessage(`{"type":"object"}`)}},
+		TextOnly: true,
+		Messages: []model.Message{
+			{Role: record.RoleUser, Text: "hello"},
+			{Role: record.RoleAssistant, Calls: []record.ToolCall{{ID: "a", Name: "shell", Arguments: "{}"}}},
+			{Role: record.RoleTool, CallID: "a", Text: "ok"},
+		},
+	}
+	got := sent(t, options, req)
+	assert.Equal(t, "Bearer key", got.Header.Get("Authorization"))
+	assert.JSONEq(t, `{"model":"m","max_tokens":99,"stream":true,"stream_options":{"include_usage":true},"tool_choice":"none",
+		"tools":[{"type":"function","function":{"name":"shell","description":"Runs it.","parameters":{"type":"object"}}}],
+		"messages":[{"role":"system","content":"Be brief."},{"role":"user","content":"hello"},
+			{"role":"assistant","tool_calls":[{"id":"a","type":"function","function":{"name":"shell","arguments":"{}"}}]},
+			{"role":"tool","tool_call_id":"a","content":"ok"}]}`, got.Body)
+
+	req.Messages = append(req.Messages, hello.Messages...)
+	assert.True(t, strings.HasPrefix(sent(t, options, req).Body, strings.TrimSuffix(got.Body, "]}")), "a longer request extends the bytes")
+}
+
+func TestNothingIsSentThatWasNotSet(t *testing.T) {
+	got := sent(t, model.Options{Name: "m"}, model.Request{Messages: hello.Messages, TextOnly: true})
+	assert.NotContains(t, got.Header, "Authorization")
+	assert.Equal(t, `["model","stream","stream_options","messages"]`, gjson.Get(got.Body, "@keys").Raw)
+}
+
+func TestReasoningModelsGetTheNewerTokenLimit(t *testing.T) {
+	body := sent(t, model.Options{Name: "gpt-5", MaxTokens: 99}, hello).Body
+	assert.Contains(t, body, `"max_completion_tokens":99`)
+	assert.NotContains(t, body, `"max_tokens"`)
+}
+
+func TestATemperatureOfZeroIsSent(t *testing.T) {
+	assert.Contains(t, sent(t, model.Options{Temperature: new(0.0)}, hello).Body, `"temperature":0}`)
+}
+
+func TestBaseURL(t *testing.T) {
+	for base, want := range map[string]string{
+		"": "/v1/chat/completions", "/": "/v1/chat/completions", "/v1": "/v1/chat/completions", "/v1/": "/v1/chat/completions",
+		"/v1/chat/completions": "/v1/chat/completions",
+		"/v1beta/openai/":      "/v1beta/openai/chat/completions",
+		"/d/m?api-version=1":   "/d/m/chat/completions?api-version=1",
+	} {
+		assert.Equal(t, want, sent(t, model.Options{BaseURL: base}, hello).URI, base)
+	}
+}
 
 func TestImagesOfResultsFollowInAUserMessage(t *testing.T) {
 	req := wiretest.Illustrated()

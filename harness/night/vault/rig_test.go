@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"steward/harness/sandbox"
-
 	"github.com/stretchr/testify/require"
+
+	"steward/harness/sandbox"
 )
 
 type files = map[string]string

@@ -26,9 +26,14 @@ type kit struct {
 	tools map[string]tool.Tool
 }
 
-func newKit(t testing.TB) kit {
+func newBox(t testing.TB) *sandbox.Sandbox {
 	box, err := sandbox.New(sandbox.Options{Workspace: t.TempDir(), Home: t.TempDir()})
 	require.NoError(t, err)
+	return box
+}
+
+func newKit(t testing.TB) kit {
+	box := newBox(t)
 	k, masker := kit{t, box.Workspace(), map[string]tool.Tool{}}, secret.New(token)
 	for _, each := range append(Files(k.dir, masker), Shell(Runner{Box: box, Masker: masker}), Silent()) {
 		k.tools[each.Spec().Name] = each
@@ -73,7 +78,6 @@ func TestSpecsAreValidAndShort(t *testing.T) {
 		assert.True(t, json.Valid(spec.Schema), name)
 		size += len(spec.Name) + len(spec.Description) + len(spec.Schema)
 	}
-	t.Log(size, "bytes")
 	assert.Less(t, size, 1200)
 }
 

@@ -12,8 +12,7 @@ import (
 )
 
 func TestCapture(t *testing.T) {
-	box, err := sandbox.New(sandbox.Options{Workspace: t.TempDir(), Home: t.TempDir()})
-	require.NoError(t, err)
+	box := newBox(t)
 	runner := Runner{Box: box, Masker: secret.New(token)}
 
 	captured, err := runner.Capture(t.Context(), sandbox.Command{Argv: sandbox.Script("seq 100000; echo " + token + " >&2; exit 3")}, time.Minute)

@@ -5,15 +5,12 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"steward/harness/sandbox"
 	"steward/harness/tool"
 	"steward/store/record"
 )
 
 func TestSecretsComeOnlyWithTheNetworkAndItsGrant(t *testing.T) {
-	box, err := sandbox.New(sandbox.Options{Workspace: t.TempDir(), Home: t.TempDir()})
-	require.NoError(t, err)
-	asking := Runner{Box: box, Secrets: []string{"TOKEN=" + token}}
+	asking := Runner{Box: newBox(t), Secrets: []string{"TOKEN=" + token}}
 	allowing := asking
 	allowing.AllowNetwork = true
 	offline := tool.Call{Arguments: `{"command":"echo ${#TOKEN}"}`, Approved: true}
@@ -26,7 +23,7 @@ func TestSecretsComeOnlyWithTheNetworkAndItsGrant(t *testing.T) {
 	require.Equal(t, &record.Need{Power: "run this with the network", Subject: "echo ${#TOKEN}"}, Shell(asking).Needs(online))
 	require.Contains(t, string(Shell(asking).Spec().Schema), "$TOKEN")
 
-	_, err = Shell(asking).Run(t.Context(), online)
+	_, err := Shell(asking).Run(t.Context(), online)
 	require.ErrorContains(t, err, "no admin has approved")
 	for _, c := range []struct {
 		runner Runner

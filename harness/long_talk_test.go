@@ -61,14 +61,8 @@ func newTalk(t testing.TB) *talk {
 		},
 	}
 	k.h = harness.New(db, options, append(backgroundWork(t)(t.TempDir()), compact.New(), memory.New(), observer)...)
-	ctx, cancel := context.WithCancel(context.Background())
-	done := make(chan error)
-	go func() { done <- k.h.Run(ctx) }()
-	t.Cleanup(func() {
-		cancel()
-		require.NoError(t, <-done)
-		require.NoError(t, db.Close())
-	})
+	stop := harnesstest.Launch(t, k.h.Run)
+	t.Cleanup(func() { stop(); require.NoError(t, db.Close()) })
 	require.NoError(t, k.h.Update(func(tx *harness.Tx) (err error) { k.room, err = tx.RoomKey("home"); return err }))
 	return k
 }

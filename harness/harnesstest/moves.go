@@ -1,0 +1,163 @@
+package harnesstest
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"steward/harness"
+	"steward/harness/model"
+	"steward/store/record"
+)
+
+func person(name string) record.UserID { return record.UserID("@" + name + ":x") }
+
+// said makes a message whose event is named by its text, or by the word before "=" if there is one: "m1=TEXT".
+func said(sender string, address record.Address, text string) harness.Message {
+	text, quotes, _ := strings.Cut(text, " <- ")
+	event := text
+	if name, rest, named := strings.Cut(text, "="); named && len(name) == 2 {
+		event, text = name, rest
+	}
+	return harness.Message{Sender: person(sender), Address: address, Event: record.EventID(event), Text: text, Quotes: record.EventID(quotes)}
+}
+
+func addressOf(args []string) record.Address {
+	room, thread, _ := strings.Cut(append(args, "home")[0], "/")
+	return record.Address{Room: record.RoomKey(slices.Index(roomNames, record.RoomID(room)) + 1), Thread: record.EventID(thread)}
+}
+
+func (s *Scene) playInput(verb string, args []string, text string) bool {
+	address := addressOf(args)
+	switch verb {
+	case "ann", "bob", "uma", "ulf":
+		m := said(verb, address, text)
+		s.update(func(tx *harness.Tx) error {
+			if command, ok := strings.CutPrefix(m.Text, "!"); ok {
+				name, args, _ := strings.Cut(command, " ")
+				if m.Text == text { // it has no name
+					m.Event = ""
+				}
+				return tx.Command(m, name, args)
+			}
+			return tx.Receive(m)
+		})
+	case "tap":
+		s.tap(person(args[0]), args[1] == "yes", text)
+	case "result":
+		s.submit(record.Origin{Kind: record.Result, Sender: bob, Address: address}, text)
+	case "run":
+		s.submit(record.Origin{Kind: "run", Traits: record.Foreground | record.Standalone, Address: address}, text)
+	default:
+		return false
+	}
+	return true
+}
+
+func (s *Scene) playTalk(verb string, args []string, text string) bool {
+	if !slices.Contains([]string{"join", "aside", "edit", "redact"}, verb) {
+		return false
+	}
+	m := said(args[0], addressOf(args[1:]), strings.ReplaceAll(text, `\n`, "\n"))
+	s.update(func(tx *harness.Tx) (err error) {
+		switch verb {
+		case "join":
+			_, err = tx.SetMember(m.Address.Room, m.Sender, true)
+			return cmp.Or(err, tx.SetMemberName(m.Address.Room, m.Sender, m.Text))
+		case "aside":
+			_, err = tx.Overhear(m)
+			return err
+		case "edit":
+			return tx.Edit(m)
+		}
+		if args[0] == "bot" {
+			m.Sender = ""
+		}
+		return tx.Redact(m.Address.Room, m.Event, m.Sender)
+	})
+	return true
+}
+
+func (s *Scene) playModel(verb string, args []string, text string) bool {
+	asks, _ := s.waiting()
+	if last := len(args) - 1; last >= 0 && strings.HasPrefix(args[last], "@") {
+		asks = slices.DeleteFunc(asks, func(a *ask) bool { return fmt.Sprint("@", a.number) != args[last] })
+		args = args[:last]
+	}
+	var reply model.Reply
+	var err error
+	switch verb {
+	case "reply":
+		reply.Text = text
+	case "work":
+		for _, name := range args {
+			reply.Calls = append(reply.Calls, workCall(name))
+		}
+	case "call":
+		reply.Calls = []record.ToolCall{{Name: args[0], Arguments: text}}
+	case "fail":
+		err = errDown
+	case "refuse":
+		err = errRefused
+	case "overflow":
+		err = &model.Error{Cause: model.TooLong, Summary: "the request is too long for the model"}
+	default:
+		return false
+	}
+	require.NotEmpty(s.t, asks, "no such model call is pending")
+	reply.Usage = record.Usage{Input: 100, Cached: 50, Output: 10}
+	s.reply(asks[0], reply, err)
+	return true
+}
+
+func (s *Scene) playWorld(verb string, args []string, text string) bool {
+	switch verb {
+	case "finish":
+		s.finish(args[0])
+	case "wait":
+		s.pass(s.duration(args))
+	case "restart":
+		s.shutDown()
+		time.Sleep(s.duration(args)) // the bubble's clock
+		s.start()
+	case "patience":
+		s.options.PatienceOff = args[0] == "off"
+		s.reconfigure()
+	case "demote":
+		s.options.Admins = slices.DeleteFunc(slices.Clone(s.options.Admins), func(u record.UserID) bool { return u == person(args[0]) })
+		s.options.Users = append(slices.Clip(s.options.Users), string(person(args[0])))
+		s.reconfigure()
+	case "rehome":
+		s.options.HomeRoom = "#elsewhere:x"
+	case "expel":
+		s.options.Users = slices.DeleteFunc(slices.Clone(s.options.Users), func(u string) bool { return u == string(person(args[0])) })
+		s.reconfigure()
+	case "usertools":
+		s.options.UserTools = args
+		s.reconfigure()
+	case "timezone":
+		zone, err := time.LoadLocation(args[0])
+		require.NoError(s.t, err)
+		s.options.Location = zone
+		s.reconfigure()
+	case "write":
+		path := filepath.Join(s.workspace(), args[0])
+		require.NoError(s.t, os.MkdirAll(filepath.Dir(path), 0o755))
+		require.NoError(s.t, os.WriteFile(path, []byte(strings.ReplaceAll(text, `\n`, "\n")), 0o644))
+	default:
+		return false
+	}
+	return true
+}
+
+func (s *Scene) duration(args []string) time.Duration {
+	d, err := time.ParseDuration(append(args, "0s")[0])
+	require.NoError(s.t, err)
+	return d
+}
