@@ -133,7 +133,7 @@ func TestACancellationReplacesADraftWhoseSendHadNoKnownOutcome(t *testing.T) {
 		next().write("A1")
 		r.awaitRequests(1, pathHas("/messages"))
 		r.stop()
-		r.always(isSend, bottest.ForgetTransaction())
+		r.proxy.Always(isSend, bottest.ForgetTransaction())
 		r.start()
 		next()
 		r.ann.Say(room, "!stop")

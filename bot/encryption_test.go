@@ -12,7 +12,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/id"
 
@@ -40,7 +39,7 @@ func (r *rig) awaitSealed(n int) {
 
 // Ann's client would answer the bot's request for the key.
 func (r *rig) muteKeyRequests() {
-	r.always(pathHas("/sendToDevice/m.room_key_request"), bottest.Refuse(http.StatusOK, "{}"))
+	r.proxy.Always(pathHas("/sendToDevice/m.room_key_request"), bottest.Refuse(http.StatusOK, "{}"))
 }
 
 func TestAMessageWaitsForItsKeyAcrossARestart(t *testing.T) {
@@ -99,10 +98,9 @@ func TestASenderIsToldWhenTheKeyNeverComes(t *testing.T) {
 	assert.Contains(t, r.order(other, "!status"), "I gave up on a message")
 }
 
-// A trigger that breaks the commit stands in for a crash at that moment.
 func TestNoKeyIsLostWhenACommitFails(t *testing.T) {
 	t.Parallel()
-	for name, trigger := range map[string]string{
+	for name, write := range map[string]string{
 		"the room key": "INSERT ON crypto_megolm_inbound_session",
 		"the token":    "UPDATE ON account",
 	} {
@@ -111,12 +109,10 @@ func TestNoKeyIsLostWhenACommitFails(t *testing.T) {
 			r.muteKeyRequests()
 			r.start()
 			room := r.room(bottest.Encrypted)
-			_, err := r.store.DB().Exec(`CREATE TRIGGER crash BEFORE ` + trigger + ` BEGIN SELECT raise(ROLLBACK, 'crashed'); END`)
-			require.NoError(t, err)
+			mend := r.failWrite(write, "ROLLBACK")
 			r.ann.Say(room, "Q1")
-			r.until("the failure", func() bool { return strings.Contains(r.logged(), "trying again") })
-			_, err = r.store.DB().Exec(`DROP TRIGGER crash`)
-			require.NoError(t, err)
+			r.awaitLog("trying again")
+			mend()
 			r.start()
 			r.answer(room, "A1")
 		})
@@ -125,12 +121,10 @@ func TestNoKeyIsLostWhenACommitFails(t *testing.T) {
 
 // refuseWrite has one kind of write fail, as on a full disk, until the bot has met that in what act sets off.
 func (r *rig) refuseWrite(write string, act func()) {
-	_, err := r.store.DB().Exec(`CREATE TRIGGER fill BEFORE ` + write + ` BEGIN SELECT raise(ABORT, 'disk is full'); END`)
-	require.NoError(r, err)
+	mend := r.failWrite(write, "ABORT")
 	act()
-	r.until("the failure", func() bool { return strings.Contains(r.logged(), "disk is full") })
-	_, err = r.store.DB().Exec(`DROP TRIGGER fill`)
-	require.NoError(r, err)
+	r.awaitLog(writeFailed)
+	mend()
 }
 
 func TestEveryMessageCanBeReadAfterAChannelCouldNotBeStored(t *testing.T) {
@@ -140,9 +134,7 @@ func TestEveryMessageCanBeReadAfterAChannelCouldNotBeStored(t *testing.T) {
 			r := newRig(t)
 			r.start()
 			room := r.room(bottest.Encrypted)
-			_, err := r.ann.API.SendStateEvent(bottest.Context(t), room, event.StateEncryption, "",
-				&event.EncryptionEventContent{Algorithm: id.AlgorithmMegolmV1, RotationPeriodMessages: 1})
-			require.NoError(t, err)
+			r.setState(r.ann, room, event.StateEncryption, &event.EncryptionEventContent{Algorithm: id.AlgorithmMegolmV1, RotationPeriodMessages: 1})
 			r.start()
 			r.refuseWrite(write+" ON crypto_olm_session", func() { r.post(room, message("A1")) })
 			r.start()
@@ -159,13 +151,11 @@ func TestARoomThatBecameEncryptedWhileDownGetsNoPlaintext(t *testing.T) {
 	r := newRig(t)
 	r.start()
 	room := r.room(bottest.Plain)
-	r.always(isSend, badGateway)
+	r.proxy.Always(isSend, badGateway)
 	r.post(room, message("A1"))
 	r.awaitRequests(1, isSend)
 	r.stop()
-	_, err := r.ann.API.SendStateEvent(bottest.Context(t), room, event.StateEncryption, "",
-		&event.EncryptionEventContent{Algorithm: id.AlgorithmMegolmV1})
-	require.NoError(t, err)
+	r.setState(r.ann, room, event.StateEncryption, &event.EncryptionEventContent{Algorithm: id.AlgorithmMegolmV1})
 	r.proxy.Next(isSync, badGateway, badGateway)
 	r.start()
 	assert.True(t, r.answer(room, "A1").Encrypted)
@@ -173,13 +163,8 @@ func TestARoomThatBecameEncryptedWhileDownGetsNoPlaintext(t *testing.T) {
 
 // changeDevice has Ann go on with a new one.
 func (r *rig) changeDevice() {
-	login, err := r.ann.API.Login(bottest.Context(r), &mautrix.ReqLogin{
-		Type: mautrix.AuthTypePassword, Password: r.ann.Password,
-		Identifier: mautrix.UserIdentifier{Type: mautrix.IdentifierTypeUser, User: string(r.ann.ID)},
-	})
+	phone, err := r.ann.LogIn(bottest.Context(r))
 	require.NoError(r, err)
-	phone := r.ann.Account
-	phone.Token, phone.Device = login.AccessToken, login.DeviceID
 	r.ann.Client, err = bottest.Connect(bottest.Context(r), phone)
 	require.NoError(r, err)
 }

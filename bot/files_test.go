@@ -214,7 +214,7 @@ func TestVoiceIsTranscribed(t *testing.T) {
 func TestADownloadHoldsUpOnlyItsSenderAndSurvivesARestart(t *testing.T) {
 	inEachGroup(t, func(r *rig, room id.RoomID, uma *bottest.Person) {
 		mention, other := bottest.Mention(r.account.ID), r.room(bottest.Plain)
-		r.always(isDownload, bottest.Hold(nil))
+		r.proxy.Always(isDownload, bottest.Hold(nil))
 		r.share(r.ann, room, event.MsgFile, "a.txt", "the file's words", caption("Q1"), mention)
 		behind := r.ann.Say(room, "Q2", mention)
 		r.redactAs(r.ann, room, r.share(r.ann, room, event.MsgFile, "b.txt", "withdrawn", caption("Q8"), mention))
@@ -228,7 +228,7 @@ func TestADownloadHoldsUpOnlyItsSenderAndSurvivesARestart(t *testing.T) {
 		r.answer(room, "Stopped.")
 
 		r.stop()
-		r.proxy.Intercept(func(bottest.Request) bottest.Fault { return nil })
+		r.proxy.Intercept(nil)
 		r.start()
 		assert.Equal(r, "A1 A3", r.answer(room, "A1").Body)
 		assert.Contains(r, r.shown(), "> the file's words")
@@ -244,7 +244,7 @@ func TestAFileThatIsRedactedDuringItsDownloadLeavesNothing(t *testing.T) {
 		sent := r.share(r.ann, room, event.MsgFile, "a.txt", "xyzzyplugh", caption("Q1"))
 		r.awaitRequests(1, isDownload)
 		r.redactAs(r.ann, room, sent)
-		r.caughtUp(room, "!mode")
+		r.order(room, "!mode")
 		close(release)
 		r.share(r.ann, room, event.MsgFile, "b.txt", "kept", caption("Q2"))
 		assert.Equal(r, "A2", r.answer(room, "A2").Body)

@@ -53,20 +53,10 @@ func (r *rig) recoveryKey() string {
 	return strings.TrimSpace(string(key))
 }
 
-func (r *rig) awaitLog(text string) {
-	r.until(text, func() bool { return strings.Contains(r.logged(), text) })
-}
-
-// order has Ann give a command in a room that is otherwise quiet, and returns the reply.
-func (r *rig) order(room id.RoomID, command string, options ...bottest.Option) string {
-	asked := r.ann.Say(room, command, options...)
-	return r.ann.Await(room, func(v bottest.View) bool { return len(v.After(asked)) > 0 }).After(asked)[0].Body
-}
-
 func TestEachDeviceIsSignedByOneIdentity(t *testing.T) {
 	r := newRig(t)
 	release := make(chan struct{})
-	r.always(isPublishing, bottest.Hold(release))
+	r.proxy.Always(isPublishing, bottest.Hold(release))
 	r.start()
 	room := r.room(bottest.Encrypted)
 	r.awaitRequests(1, isPublishing)
@@ -96,7 +86,7 @@ func TestSigningGoesOnAfterACrashAtAnyStep(t *testing.T) {
 		t.Run(step, func(t *testing.T) {
 			r := newRig(t)
 			isStep := func(req bottest.Request) bool { return req.Method != http.MethodGet && pathHas(step)(req) }
-			r.always(isStep, bottest.Hold(nil))
+			r.proxy.Always(isStep, bottest.Hold(nil))
 			r.start()
 			r.awaitRequests(1, isStep)
 			key := r.recoveryKey()
@@ -138,7 +128,7 @@ func TestAnIdentityWithoutSecretStorageIsLeftAlone(t *testing.T) {
 	r := newRig(t)
 	r.start()
 	master := r.awaitSigned()
-	r.always(pathHas("/account_data/"), bottest.Refuse(http.StatusNotFound, `{"errcode":"M_NOT_FOUND"}`))
+	r.proxy.Always(pathHas("/account_data/"), bottest.Refuse(http.StatusNotFound, `{"errcode":"M_NOT_FOUND"}`))
 	r.dir = t.TempDir()
 	r.start()
 	r.awaitLog("an identity that no recovery key opens")
@@ -149,7 +139,7 @@ func TestAnIdentityWithoutSecretStorageIsLeftAlone(t *testing.T) {
 
 func TestAServerThatWantsThePasswordForAFirstIdentity(t *testing.T) {
 	r := newRig(t)
-	r.always(func(req bottest.Request) bool {
+	r.proxy.Always(func(req bottest.Request) bool {
 		return isPublishing(req) && !strings.Contains(string(req.Body), r.account.Password)
 	},
 		bottest.Refuse(http.StatusUnauthorized, `{"session":"s","flows":[{"stages":["m.login.password"]}]}`))

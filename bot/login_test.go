@@ -11,15 +11,8 @@ import (
 	"maunium.net/go/mautrix"
 
 	"steward/bot/bottest"
-	"steward/store"
 	"steward/store/record"
 )
-
-func (r *rig) stored() store.Account {
-	account, err := r.store.Account()
-	require.NoError(r, err)
-	return account
-}
 
 // logOut deletes the bot's device, as its owner would from another client.
 func (r *rig) logOut() {
@@ -39,8 +32,7 @@ func TestTheDeviceIsKept(t *testing.T) {
 	r.ask(room, "2")
 	assert.Len(t, r.proxy.Requests(pathHas("/login")), 1)
 
-	expired := bottest.Refuse(http.StatusUnauthorized, `{"errcode":"M_UNKNOWN_TOKEN","soft_logout":true}`)
-	r.always(func(bottest.Request) bool { return true }, func(w http.ResponseWriter, req *http.Request, server http.Handler) {
+	r.proxy.Always(func(bottest.Request) bool { return true }, func(w http.ResponseWriter, req *http.Request, server http.Handler) {
 		if req.Header.Get("Authorization") == "Bearer "+first.Token {
 			expired(w, req, server)
 		} else {

@@ -20,26 +20,6 @@ import (
 	"steward/store/record"
 )
 
-// isSearch reports whether the bot is looking for an event that it may have sent.
-func isSearch(req bottest.Request) bool { return strings.Contains(req.Query.Get("filter"), "senders") }
-
-// forgetful loses the reply to the nth send from now, and has the server forget every transaction id.
-// A search for the event meets the given fault.
-func (r *rig) forgetful(n int, search bottest.Fault) {
-	r.proxy.Intercept(func(req bottest.Request) bottest.Fault {
-		switch {
-		case isSearch(req):
-			return search
-		case !req.IsSend():
-			return nil
-		}
-		if n--; n == 0 {
-			return bottest.LoseReply()
-		}
-		return bottest.ForgetTransaction()
-	})
-}
-
 func TestALostReplyMakesNoSecondCopy(t *testing.T) {
 	inEachRoom(t, func(r *rig, room id.RoomID) {
 		r.forgetful(1, nil)
@@ -69,7 +49,7 @@ func TestANoticeThatManyMessagesOvertookGoesOnce(t *testing.T) {
 		r.post(room, message(want[len(want)-1]))
 	}
 	r.awaitUnsent(1)
-	r.always(isSend, bottest.ForgetTransaction())
+	r.proxy.Always(isSend, bottest.ForgetTransaction())
 	r.start()
 	assert.Equal(t, want, r.said(room))
 }
@@ -84,7 +64,7 @@ func TestEachPartOfALongReplyGoesOnceAcrossARestart(t *testing.T) {
 		r.post(room, record.Output{Kind: record.Remark, Text: "```go\n" + code.String() + "```"}, message("A1"))
 		r.awaitRequests(1, isSearch)
 		r.stop()
-		r.always(isSend, bottest.ForgetTransaction())
+		r.proxy.Always(isSend, bottest.ForgetTransaction())
 		r.start()
 		said := r.said(room)
 		require.Greater(r, len(said), 3)
@@ -131,7 +111,7 @@ func TestARefusalEndsOneRowAndABlockedRoomHoldsUpNoOther(t *testing.T) {
 	assert.Equal(t, []string{"A2"}, r.said(free))
 
 	release := make(chan struct{})
-	r.always(pathHas("/send/", string(blocked)), bottest.Hold(release))
+	r.proxy.Always(pathHas("/send/", string(blocked)), bottest.Hold(release))
 	r.post(blocked, notice("k", "A5"), message("A3"), message("A4"))
 	r.post(free, notice("k", "A6"))
 	r.answer(free, "A6")
@@ -145,10 +125,10 @@ func TestASendInFlightFinishesAtAStop(t *testing.T) {
 	r := newRig(t)
 	r.start()
 	room, release := r.room(bottest.Plain), make(chan struct{})
-	r.always(isSend, bottest.Hold(release))
+	r.proxy.Always(isSend, bottest.Hold(release))
 	r.post(room, message("A1"))
 	r.awaitRequests(1, isSend)
-	time.AfterFunc(50*time.Millisecond, func() { close(release) })
+	time.AfterFunc(50*time.Millisecond, func() { close(release) }) // A stop that cut the send short would have done so by then.
 	r.stop()
 	r.answer(room, "A1")
 }

@@ -17,35 +17,21 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"steward/bot"
 	"steward/bot/bottest"
 	"steward/store"
-	"steward/store/record"
 )
 
 var questionGap = flag.Duration("question-gap", 0, "the pause between the questions on a rate-limited server; none is the hardest")
 
-// on moves a new rig to a server of its own.
-func (r *rig) on(options bottest.Options) {
-	server, err := bottest.Start(r.Context(), options)
-	require.NoError(r, err)
-	r.ann = server.NewPerson(r, "ann")
-	r.account, err = server.Register(r.Context(), "bot")
-	require.NoError(r, err)
-	r.proxy, err = bottest.StartProxy(server.URL)
-	require.NoError(r, err)
-	r.options = bot.Options{Homeserver: r.proxy.URL, UserID: record.UserID(r.account.ID), Password: r.account.Password}
-	r.Cleanup(func() { r.stop(); r.proxy.Close(); assert.NoError(r, server.Close()) })
-}
-
 func TestBusyNoticesCostNoAnswerA429(t *testing.T) {
-	r := newRig(t)
-	r.on(bottest.Options{RateLimited: true})
+	t.Parallel()
+	r := newRigOn(t, bottest.NewServer(t, bottest.Options{RateLimited: true}))
+	r.options.NoticeEvery = bot.DefaultNoticeEvery
 	var limited atomic.Int32
 	isAnswer := func(req bottest.Request) bool { return req.IsSend() && strings.Contains(string(req.Body), `"m.text"`) }
-	r.always(isAnswer, func(w http.ResponseWriter, req *http.Request, server http.Handler) {
+	r.proxy.Always(isAnswer, func(w http.ResponseWriter, req *http.Request, server http.Handler) {
 		reply := httptest.NewRecorder()
 		if server.ServeHTTP(reply, req); reply.Code == http.StatusTooManyRequests {
 			limited.Add(1)
@@ -56,10 +42,7 @@ func TestBusyNoticesCostNoAnswerA429(t *testing.T) {
 	})
 	r.start()
 	room := r.room(bottest.Plain)
-	r.until("the join", func() bool {
-		joined, err := r.store.RoomByID(record.RoomID(room))
-		return err == nil && joined.Membership == store.Joined
-	})
+	r.until("the join", func() bool { return r.known(room).Membership == store.Joined })
 
 	ctx, stop := context.WithCancel(t.Context())
 	var editing sync.WaitGroup

@@ -4,9 +4,7 @@ package bot_test
 
 import (
 	"context"
-	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -82,22 +80,6 @@ func newRigOn(t *testing.T, server *bottest.Server) *rig {
 		}
 	})
 	return r
-}
-
-// inEachRoom runs a test with a started bot in a direct chat with Ann: a plain one, and an encrypted one.
-func inEachRoom(t *testing.T, test func(r *rig, room id.RoomID)) {
-	t.Parallel()
-	for _, privacy := range bottest.Privacies() {
-		t.Run(privacy.String(), func(t *testing.T) {
-			r := newRig(t)
-			r.start()
-			room := r.room(privacy)
-			test(r, room)
-			for _, m := range r.ann.Read(room).From(r.account.ID) {
-				assert.Equal(t, bool(privacy), m.Encrypted, m)
-			}
-		})
-	}
 }
 
 func (r *rig) Write(line []byte) (int, error) {
@@ -197,41 +179,6 @@ func (r *rig) allow(name string) *bottest.Person {
 	return person
 }
 
-// room makes a room of Ann, the bot and the others.
-func (r *rig) room(privacy bottest.Privacy, others ...*bottest.Person) id.RoomID {
-	room := r.ann.CreateRoom(privacy, r.account.ID)
-	for _, other := range others {
-		r.ann.Invite(room, other.ID)
-		other.Join(room)
-	}
-	r.ann.AwaitJoin(room, r.account.ID)
-	return room
-}
-
-// answer waits for a message of the bot's that holds the text.
-func (r *rig) answer(room id.RoomID, text string) bottest.Message {
-	return r.ann.AwaitMessage(room, func(m bottest.Message) bool { return m.Sender == r.account.ID && strings.Contains(m.Body, text) })
-}
-
-// ask has Ann ask question n with a mention, and waits for the answer.
-func (r *rig) ask(room id.RoomID, n string) bottest.Message {
-	r.ann.Say(room, "Q"+n, bottest.Mention(r.account.ID))
-	return r.answer(room, "A"+n)
-}
-
-// said returns the bodies of the bot's messages, once its outbox is empty.
-func (r *rig) said(room id.RoomID) []string {
-	r.awaitUnsent(0)
-	// Dendrite shows an event a moment after it has taken it, but in order.
-	last := r.ann.Say(room, "that is all", bottest.AsNotice())
-	r.ann.AwaitMessage(room, func(m bottest.Message) bool { return m.ID == last })
-	var bodies []string
-	for _, m := range r.ann.Read(room).From(r.account.ID) {
-		bodies = append(bodies, m.Body)
-	}
-	return bodies
-}
-
 func (r *rig) awaitUnsent(n int) {
 	r.until("the outbox", func() bool {
 		unsent, err := r.store.Unsent()
@@ -239,49 +186,21 @@ func (r *rig) awaitUnsent(n int) {
 	})
 }
 
-func (r *rig) post(room id.RoomID, outputs ...record.Output) {
-	require.NoError(r, r.harness.Update(func(tx *harness.Tx) error {
-		key, err := tx.RoomKey(record.RoomID(room))
-		for _, o := range outputs {
-			if o.Address.Room = key; err == nil {
-				err = tx.Post(o)
-			}
-		}
-		return err
-	}))
+func (r *rig) awaitLog(text string) {
+	r.until(text, func() bool { return strings.Contains(r.logged(), text) })
 }
 
-func message(text string) record.Output { return record.Output{Kind: record.Message, Text: text} }
-
-func notice(key, text string) record.Output {
-	return record.Output{Kind: record.Notice, Key: key, Text: text}
+func (r *rig) awaitErased(text string) {
+	r.until(text+" to leave the database", func() bool { return !harnesstest.Stored(r, r.dir, text) })
 }
 
-func (r *rig) awaitRequests(n int, match func(bottest.Request) bool) []bottest.Request {
-	requests, err := r.proxy.Await(bottest.Context(r), n, match)
+func (r *rig) stored() store.Account {
+	account, err := r.store.Account()
 	require.NoError(r, err)
-	return requests
+	return account
 }
 
-// always gives a fault to every request that matches.
-func (r *rig) always(match func(bottest.Request) bool, fault bottest.Fault) {
-	r.proxy.Intercept(func(req bottest.Request) bottest.Fault {
-		if match(req) {
-			return fault
-		}
-		return nil
-	})
+func (r *rig) known(room id.RoomID) store.Room {
+	known, _ := r.store.RoomByID(record.RoomID(room)) // It is zero until there is one.
+	return known
 }
-
-func pathHas(parts ...string) func(bottest.Request) bool {
-	return func(req bottest.Request) bool {
-		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(req.Path, part) })
-	}
-}
-
-var (
-	isSend     = bottest.Request.IsSend
-	isSync     = bottest.Request.IsSync
-	badGateway = bottest.Refuse(http.StatusBadGateway, "<html>Bad gateway</html>")
-	forbidden  = bottest.Refuse(http.StatusForbidden, `{"errcode":"M_FORBIDDEN","error":"No"}`)
-)

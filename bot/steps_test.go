@@ -25,7 +25,7 @@ func TestAVeryLongAnswerIsAFileOrElseItsParts(t *testing.T) {
 		require.Equal(r, []string{beginning, "answer.md", "A1"}, r.said(room))
 		assert.Equal(r, record.File{Name: "answer.md", Type: "text/markdown", Data: text}, r.ann.Download(r.answer(room, "answer.md")))
 
-		r.always(isUpload, forbidden)
+		r.proxy.Always(isUpload, forbidden)
 		r.post(room, message(text))
 		said := r.said(room)[3:]
 		assert.Equal(r, beginning, said[0])
@@ -42,8 +42,7 @@ func TestAModelsTextPingsNobody(t *testing.T) {
 	levels := event.PowerLevelsEventContent{}
 	require.NoError(t, r.ann.API.StateEvent(t.Context(), room, event.StatePowerLevels, "", &levels))
 	levels.SetUserLevel(r.account.ID, 50)
-	_, err := r.ann.API.SendStateEvent(t.Context(), room, event.StatePowerLevels, "", &levels)
-	require.NoError(t, err)
+	r.setState(r.ann, room, event.StatePowerLevels, &levels)
 
 	text := "@room [bob](https://matrix.to/#/" + string(bob.ID) + ")"
 	r.post(room, message(text), withFile("", record.File{Name: "@room.txt", Data: "x"}), notice("k", text))

@@ -59,7 +59,7 @@ func TestHistoryIsNoRequest(t *testing.T) {
 
 func TestAMessageBetweenInviteAndJoinIsARequest(t *testing.T) {
 	inEachRoom(t, func(r *rig, other id.RoomID) {
-		r.always(pathHas("/join"), forbidden)
+		r.proxy.Always(pathHas("/join"), forbidden)
 		room := r.ann.CreateRoom(bottest.Privacy(r.ask(other, "1").Encrypted))
 		r.ann.Say(room, "Q2")
 		r.ann.Invite(room, r.account.ID)
@@ -90,7 +90,7 @@ func TestAStrangersInviteWaitsUntilTheyAreAllowed(t *testing.T) {
 	eve := r.allow("eve") // from the next start
 	room := eve.CreateRoom(bottest.Plain, r.account.ID)
 	eve.Say(room, "Q1")
-	r.until("the invitation", func() bool { return strings.Contains(r.logged(), "Ignoring an invitation") })
+	r.awaitLog("Ignoring an invitation")
 	assert.Empty(t, r.proxy.Requests(pathHas("/join")))
 
 	r.start()
@@ -145,7 +145,7 @@ func TestAnOutageIsLoggedOnce(t *testing.T) {
 	r.proxy.Next(isSync, badGateway, badGateway, badGateway)
 	r.ask(room, "1")
 	r.ask(room, "2")
-	r.until("the recovery", func() bool { return strings.Contains(r.logged(), "Syncing again") })
+	r.awaitLog("Syncing again")
 	r.proxy.Next(isSend, badGateway, badGateway, badGateway)
 	r.ask(room, "3")
 	assert.Equal(t, 1, strings.Count(r.logged(), "Cannot sync"))
@@ -166,10 +166,9 @@ func TestTheHomeRoomIsJoinedOnceItCanBe(t *testing.T) {
 	alias := id.RoomAlias("#home-" + r.account.ID[1:])
 	r.options.HomeRoom = string(alias)
 	r.start()
-	r.until("the warning", func() bool { return strings.Contains(r.logged(), "Cannot join home_room") })
+	r.awaitLog("Cannot join home_room")
 	local, _, _ := strings.Cut(string(alias[1:]), ":")
-	made, err := r.ann.API.CreateRoom(bottest.Context(t), &mautrix.ReqCreateRoom{Preset: "public_chat", RoomAliasName: local})
-	require.NoError(t, err)
+	made := r.create(mautrix.ReqCreateRoom{Preset: "public_chat", RoomAliasName: local})
 	homeIs := func(want id.RoomID) func() bool {
 		return func() bool {
 			settings, err := r.store.Settings()
@@ -177,9 +176,9 @@ func TestTheHomeRoomIsJoinedOnceItCanBe(t *testing.T) {
 			return err == nil && home == record.RoomID(want)
 		}
 	}
-	r.until("the home room", homeIs(made.RoomID))
-	r.post(made.RoomID, message("A1"))
-	r.answer(made.RoomID, "A1")
+	r.until("the home room", homeIs(made))
+	r.post(made, message("A1"))
+	r.answer(made, "A1")
 
 	r.options.HomeRoom = ""
 	r.start()
@@ -192,10 +191,7 @@ func TestOutputForARoomThatWasLeftEnds(t *testing.T) {
 	room := r.room(bottest.Plain)
 	_, err := r.ann.API.KickUser(bottest.Context(t), room, &mautrix.ReqKickUser{UserID: r.account.ID})
 	require.NoError(t, err)
-	r.until("the kick", func() bool {
-		known, err := r.store.RoomByID(record.RoomID(room))
-		return err == nil && known.Membership == store.Left
-	})
+	r.until("the kick", func() bool { return r.known(room).Membership == store.Left })
 	r.ann.Say(room, "Q1")
 	r.post(room, message("A2"), notice("k", "A3"))
 	r.awaitUnsent(0)

@@ -18,47 +18,6 @@ import (
 	"steward/harness/model"
 )
 
-// inEachGroup runs a test with a started bot in a room with Ann and the user Uma: a plain one, and an encrypted one.
-func inEachGroup(t *testing.T, test func(r *rig, room id.RoomID, uma *bottest.Person)) {
-	t.Parallel()
-	for _, privacy := range bottest.Privacies() {
-		t.Run(privacy.String(), func(t *testing.T) {
-			r := newRig(t)
-			uma := r.allow("uma")
-			r.start()
-			test(r, r.room(privacy, uma), uma)
-		})
-	}
-}
-
-// brought has someone ask question n, and returns the message that the model got.
-func (r *rig) brought(asker *bottest.Person, room id.RoomID, n string, options ...bottest.Option) string {
-	asker.Say(room, "Q"+n, append(options, bottest.Mention(r.account.ID))...)
-	r.answer(room, "A"+n)
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	return r.prompts[len(r.prompts)-1]
-}
-
-func (r *rig) redactAs(person *bottest.Person, room id.RoomID, message id.EventID) {
-	_, err := person.API.RedactEvent(bottest.Context(r), room, message)
-	require.NoError(r, err)
-}
-
-// caughtUp returns once the bot has stored all that was said, with what it replies to a command.
-func (r *rig) caughtUp(room id.RoomID, command string) string {
-	typed := r.ann.Say(room, command)
-	view := r.ann.Await(room, func(v bottest.View) bool {
-		later := v.After(typed)
-		return len(later) > 0 && later[len(later)-1].Sender == r.account.ID && later[len(later)-1].Type == event.MsgNotice
-	})
-	return view.Messages[len(view.Messages)-1].Body
-}
-
-func (r *rig) awaitErased(text string) {
-	r.until(text+" to leave the database", func() bool { return !harnesstest.Stored(r, r.dir, text) })
-}
-
 var isEventFetch = pathHas("/event/")
 
 func TestAQuestionBringsTheTalkAndWhatItRepliesTo(t *testing.T) {
@@ -91,7 +50,7 @@ func TestAMessageThatIsOlderThanTheRecordIsFetched(t *testing.T) {
 	inEachGroup(t, func(r *rig, room id.RoomID, _ *bottest.Person) {
 		old, root := r.ann.Say(room, "the code is 1"), r.ann.Say(room, "the build is red")
 		r.ann.Say(room, "the code is xyzzyplugh", bottest.Editing(old))
-		r.caughtUp(room, "!mode")
+		r.order(room, "!mode")
 		_, err := r.store.DB().Exec(`DELETE FROM talk`)
 		require.NoError(r, err)
 
@@ -124,11 +83,11 @@ func TestEditsAndRedactions(t *testing.T) {
 		r.start()
 		mention := bottest.Mention(r.account.ID)
 		running := r.ann.Say(room, "Q1 hang-alpha", mention)
-		r.caughtUp(room, "!mode")
+		r.order(room, "!mode")
 		edited, withdrawn := r.ann.Say(room, "Q2", mention), r.ann.Say(room, "Q3 wait-gamma", mention)
 		r.ann.Say(room, string(r.account.ID)+": Q4 edit-delta", bottest.Editing(edited))
 		r.redactAs(r.ann, room, withdrawn)
-		queue := r.caughtUp(room, "!queue")
+		queue := r.order(room, "!queue")
 		assert.Contains(r, queue, "Q4 edit-delta")
 		assert.NotRegexp(r, "Q2|Q3", queue)
 
@@ -182,10 +141,10 @@ func TestCommandsAsAPhoneTypesThem(t *testing.T) {
 	room, bot := r.room(bottest.Plain, uma), string(r.account.ID)
 	r.ann.Say(room, "! stop that, Uma")
 	r.ann.Say(room, "!stauts")
-	assert.Contains(t, r.caughtUp(room, "! Mode"), "queue")
-	assert.Contains(t, r.caughtUp(room, "!mode."), "queue")
-	assert.Contains(t, r.caughtUp(room, "!mode “steer” "+bot), "mode is")
-	assert.Contains(t, r.caughtUp(room, "!mode"), "joins it")
+	assert.Contains(t, r.order(room, "! Mode"), "queue")
+	assert.Contains(t, r.order(room, "!mode."), "queue")
+	assert.Contains(t, r.order(room, "!mode “steer” "+bot), "mode is")
+	assert.Contains(t, r.order(room, "!mode"), "joins it")
 	r.ann.Say(room, bot+": !stauts", bottest.Mention(r.account.ID))
 	assert.Contains(t, r.answer(room, "Did you mean").Body, "!status")
 	r.ann.Say(room, "! wow Q1", bottest.Mention(r.account.ID))

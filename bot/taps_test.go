@@ -42,33 +42,30 @@ func (r *rig) gated() {
 }
 
 func TestAnAdminsTapSettlesARequest(t *testing.T) {
-	for _, privacy := range bottest.Privacies() {
-		t.Run(privacy.String(), func(t *testing.T) {
-			r := newRig(t)
-			uma := r.allow("uma")
-			r.gated()
-			room := r.room(privacy, uma)
-			r.forgetful(2, nil) // the first reaction
-			r.ann.Say(room, "Q1", bottest.Mention(r.account.ID))
-			request := r.answer(room, "Request 1.").ID
-			r.ann.Await(room, func(v bottest.View) bool { return len(v.Reactions(request, r.account.ID)) >= 2 })
-			uma.React(room, request, "❌", privacy)
-			r.ann.React(room, request, "👍", privacy)
-			r.ann.React(room, request, "✅\uFE0F", privacy)
-			r.answer(room, "it ran")
-			r.ann.React(room, request, "❌", privacy)
-			r.ann.Say(room, "!approve")
-			r.answer(room, "No request")
-			assert.Equal(t, []string{"Request 1 is approved once.", "it ran", "No request is waiting in this room."}, r.said(room)[1:])
+	inEachPrivacy(t, func(r *rig, privacy bottest.Privacy) {
+		uma := r.allow("uma")
+		r.gated()
+		room := r.room(privacy, uma)
+		r.forgetful(2, nil) // the first reaction
+		r.ann.Say(room, "Q1", bottest.Mention(r.account.ID))
+		request := r.answer(room, "Request 1.").ID
+		r.ann.Await(room, func(v bottest.View) bool { return len(v.Reactions(request, r.account.ID)) >= 2 })
+		uma.React(room, request, "❌", privacy)
+		r.ann.React(room, request, "👍", privacy)
+		r.ann.React(room, request, "✅\uFE0F", privacy)
+		r.answer(room, "it ran")
+		r.ann.React(room, request, "❌", privacy)
+		r.ann.Say(room, "!approve")
+		r.answer(room, "No request")
+		assert.Equal(r, []string{"Request 1 is approved once.", "it ran", "No request is waiting in this room."}, r.said(room)[1:])
 
-			var keys []string
-			for _, reaction := range r.ann.Read(room).Reactions(request, r.account.ID) {
-				keys = append(keys, reaction.Content.AsReaction().RelatesTo.Key)
-				assert.Equal(t, bool(privacy), reaction.Mautrix.WasEncrypted)
-			}
-			assert.Equal(t, []string{"✅\uFE0F", "❌\uFE0F"}, keys)
-		})
-	}
+		var keys []string
+		for _, reaction := range r.ann.Read(room).Reactions(request, r.account.ID) {
+			keys = append(keys, reaction.Content.AsReaction().RelatesTo.Key)
+			assert.Equal(r, bool(privacy), reaction.Mautrix.WasEncrypted)
+		}
+		assert.Equal(r, []string{"✅\uFE0F", "❌\uFE0F"}, keys)
+	})
 }
 
 func TestATapOnAnyPartOfARequestCountsAlsoWhileTheBotIsDown(t *testing.T) {

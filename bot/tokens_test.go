@@ -3,7 +3,6 @@
 package bot_test
 
 import (
-	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -17,9 +16,7 @@ import (
 
 func TestExpiringTokensAreRenewed(t *testing.T) {
 	t.Parallel()
-	server, err := bottest.Start(t.Context(), bottest.Options{TokenLifetime: 2 * time.Second})
-	require.NoError(t, err)
-	t.Cleanup(func() { assert.NoError(t, server.Close()) })
+	server := bottest.NewServer(t, bottest.Options{TokenLifetime: 2 * time.Second})
 	r := newRigOn(t, server)
 	r.start()
 	room, first := r.room(bottest.Encrypted), r.stored()
@@ -51,7 +48,7 @@ func TestExpiringTokensAreRenewed(t *testing.T) {
 	assert.Len(t, r.proxy.Requests(pathHas("/login")), 1)
 
 	// The refresh token has run out too.
-	r.always(pathHas("/refresh"), bottest.Refuse(http.StatusUnauthorized, `{"errcode":"M_UNKNOWN_TOKEN","soft_logout":true}`))
+	r.proxy.Always(pathHas("/refresh"), expired)
 	awaitExpiry(r.stored().Token)
 	r.ask(room, "4")
 	r.awaitRequests(2, pathHas("/login"))
@@ -66,16 +63,14 @@ func TestATokenThatCannotBeStoredIsNotUsed(t *testing.T) {
 	r := newRig(t)
 	r.start()
 	room, first := r.room(bottest.Plain), r.stored()
-	_, err := r.store.DB().Exec(`CREATE TRIGGER full BEFORE UPDATE OF token ON account BEGIN SELECT raise(ROLLBACK, 'disk full'); END`)
-	require.NoError(t, err)
-	r.proxy.Next(isSend, bottest.Refuse(http.StatusUnauthorized, `{"errcode":"M_UNKNOWN_TOKEN","soft_logout":true}`))
+	mend := r.failWrite("UPDATE OF token ON account", "ROLLBACK")
+	r.proxy.Next(isSend, expired)
 	r.ask(room, "1")
 	assert.Contains(t, r.logged(), "store the access token")
 	assert.Equal(t, first.Refresh, r.stored().Refresh)
 
-	_, err = r.store.DB().Exec(`DROP TRIGGER full`)
-	require.NoError(t, err)
-	r.proxy.Next(isSend, bottest.Refuse(http.StatusUnauthorized, `{"errcode":"M_UNKNOWN_TOKEN","soft_logout":true}`))
+	mend()
+	r.proxy.Next(isSend, expired)
 	r.ask(room, "2")
 	assert.NotEqual(t, first.Refresh, r.stored().Refresh, "the stored refresh token is still good")
 	assert.Len(t, r.proxy.Requests(pathHas("/login")), 1)

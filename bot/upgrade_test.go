@@ -13,28 +13,11 @@ import (
 	"maunium.net/go/mautrix/id"
 
 	"steward/bot/bottest"
-	"steward/store"
 	"steward/store/record"
 )
 
-func (r *rig) known(room id.RoomID) store.Room {
-	known, _ := r.store.RoomByID(record.RoomID(room)) // It is zero until there is one.
-	return known
-}
-
 func (r *rig) awaitMove(key record.RoomKey, successor id.RoomID) {
 	r.until("the move", func() bool { return r.known(successor).Key == key })
-}
-
-func (r *rig) setState(by *bottest.Person, room id.RoomID, kind event.Type, content any) {
-	_, err := by.API.SendStateEvent(bottest.Context(r), room, kind, "", content)
-	require.NoError(r, err)
-}
-
-func (r *rig) create(request mautrix.ReqCreateRoom) id.RoomID {
-	made, err := r.ann.API.CreateRoom(bottest.Context(r), &request)
-	require.NoError(r, err)
-	return made.RoomID
 }
 
 func TestOutputFollowsAnUpgrade(t *testing.T) {
@@ -107,7 +90,7 @@ func TestASuccessorThatWasJoinedFirstKeepsItsWorkAndStaysEncrypted(t *testing.T)
 	key := r.known(old).Key
 	assert.NotEqual(t, key, r.known(room).Key, "anyone can claim a predecessor")
 
-	r.always(isSend, badGateway)
+	r.proxy.Always(isSend, badGateway)
 	r.post(room, message("A3"))
 	r.setState(r.ann, old, event.StateTombstone, event.TombstoneEventContent{ReplacementRoom: room})
 	r.awaitMove(key, room)

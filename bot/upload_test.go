@@ -22,10 +22,6 @@ var (
 	notes    = record.File{Name: "notes é&?.bin", Data: "\x00\xffsome bytes\x00"}
 )
 
-func withFile(text string, file record.File) record.Output {
-	return record.Output{Kind: record.Message, Text: text, File: file}
-}
-
 func TestFilesArriveWholeAndInOrder(t *testing.T) {
 	data, width, height := chart.PNG(nil)
 	image := record.File{Name: "chart.png", Type: "image/png", Data: string(data), Width: width, Height: height}
@@ -48,7 +44,7 @@ func TestFilesArriveWholeAndInOrder(t *testing.T) {
 
 func TestAFileGoesOnceAcrossLostRepliesAndRestarts(t *testing.T) {
 	inEachRoom(t, func(r *rig, room id.RoomID) {
-		r.always(isUpload, bottest.LoseReply())
+		r.proxy.Always(isUpload, bottest.LoseReply())
 		r.post(room, withFile("A1", notes), message("A2"))
 		r.awaitRequests(2, isUpload)
 		r.stop()
@@ -67,7 +63,7 @@ func TestAFileGoesOnceAcrossLostRepliesAndRestarts(t *testing.T) {
 		r.stop()
 
 		uploads := len(r.proxy.Requests(isUpload))
-		r.always(isSend, bottest.ForgetTransaction())
+		r.proxy.Always(isSend, bottest.ForgetTransaction())
 		r.start()
 		assert.Equal(r, []string{"A1", notes.Name, "A2"}, r.said(room))
 		assert.Len(r, r.proxy.Requests(isUpload), uploads)
@@ -88,15 +84,11 @@ func TestARoomThatIsEncryptedDuringAnUploadGetsAnEncryptedFile(t *testing.T) {
 	r := newRig(t)
 	r.start()
 	room, release := r.room(bottest.Plain), make(chan struct{})
-	r.always(isUpload, bottest.Hold(release))
+	r.proxy.Always(isUpload, bottest.Hold(release))
 	r.post(room, withFile("", notes))
 	r.awaitRequests(1, isUpload)
-	_, err := r.ann.API.SendStateEvent(bottest.Context(t), room, event.StateEncryption, "", &event.EncryptionEventContent{Algorithm: id.AlgorithmMegolmV1})
-	require.NoError(t, err)
-	r.until("the encryption", func() bool {
-		known, err := r.store.RoomByID(record.RoomID(room))
-		return err == nil && known.Encryption != ""
-	})
+	r.setState(r.ann, room, event.StateEncryption, &event.EncryptionEventContent{Algorithm: id.AlgorithmMegolmV1})
+	r.until("the encryption", func() bool { return r.known(room).Encryption != "" })
 	close(release)
 	sent := r.answer(room, notes.Name)
 	assert.True(t, sent.Encrypted)
@@ -119,7 +111,7 @@ func TestTheRoomIsToldOfAFileThatCannotBeUploaded(t *testing.T) {
 		{pathHas("/media/config"), bottest.Refuse(http.StatusOK, `{"m.upload.size":4}`), "it is larger than the homeserver allows"},
 		{isUpload, badGateway, "the homeserver's uploads do not work"},
 	} {
-		r.always(c.match, c.fault)
+		r.proxy.Always(c.match, c.fault)
 		r.post(room, withFile("", record.File{Name: "a.txt", Data: "five!"}), message("A1"))
 		r.awaitUnsent(0)
 		want = append(want, "The file `a.txt` could not be sent: "+c.why+".", "A1")

@@ -41,6 +41,15 @@ func Connect(ctx context.Context, account Account) (*Client, error) {
 	return c, c.catchUp(ctx)
 }
 
+// NewClient registers an account, and opens a client on it.
+func (s *Server) NewClient(ctx context.Context, name string) (*Client, error) {
+	account, err := s.Register(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return Connect(ctx, account)
+}
+
 // Privacy says whether a room is encrypted.
 type Privacy bool
 
@@ -143,6 +152,19 @@ func (c *Client) Await(ctx context.Context, room id.RoomID, ready func(View) boo
 		}
 		_, err = c.sync(ctx, since, longPoll)
 	}
+}
+
+// AwaitAfter returns the first message that follows the given one and matches, once there is one.
+func (c *Client) AwaitAfter(ctx context.Context, room id.RoomID, after id.EventID, match func(Message) bool) (Message, error) {
+	found := -1
+	view, err := c.Await(ctx, room, func(v View) bool {
+		found = slices.IndexFunc(v.After(after), match)
+		return found >= 0
+	})
+	if err != nil {
+		return Message{}, fmt.Errorf("%s saw only %.500v: %w", c.ID, view.After(after), err)
+	}
+	return view.After(after)[found], nil
 }
 
 func (c *Client) view(ctx context.Context, room id.RoomID) (view View, since string) {

@@ -116,11 +116,9 @@ func TestAGapInSyncIsFilled(t *testing.T) {
 }
 
 func TestDefaultRateLimitsRefuseABurst(t *testing.T) {
-	server, err := bottest.Start(t.Context(), bottest.Options{RateLimited: true})
-	require.NoError(t, err)
-	defer server.Close()
-	ann := server.NewPerson(t, "ann")
+	ann := bottest.NewServer(t, bottest.Options{RateLimited: true}).NewPerson(t, "ann")
 	room := ann.CreateRoom(bottest.Plain)
+	var err error
 	for i := 0; i < 100 && err == nil; i++ {
 		_, err = ann.API.SendText(t.Context(), room, "again")
 	}

@@ -44,6 +44,13 @@ func (r Request) IsSend() bool {
 // IsSync reports whether the request is a sync.
 func (r Request) IsSync() bool { return strings.HasSuffix(r.Path, "/sync") }
 
+// PathHas matches the requests whose path holds each of the parts.
+func PathHas(parts ...string) func(Request) bool {
+	return func(r Request) bool {
+		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(r.Path, part) })
+	}
+}
+
 // StartProxy starts a proxy on loopback that passes everything on to the homeserver.
 func StartProxy(homeserver string) (*Proxy, error) {
 	target, err := url.Parse(homeserver)
@@ -71,6 +78,16 @@ func (p *Proxy) Intercept(rule func(Request) Fault) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.rule = rule
+}
+
+// Always gives a fault to every request that matches. It replaces any other rule.
+func (p *Proxy) Always(match func(Request) bool, fault Fault) {
+	p.Intercept(func(r Request) Fault {
+		if match(r) {
+			return fault
+		}
+		return nil
+	})
 }
 
 // Next gives the faults, one each, to the next requests that match. It replaces any other rule.

@@ -1,7 +1,7 @@
 // Package bottest provides a real homeserver and real people, for tests and cmd/lab.
 //
-// Server, Account, Client and Proxy return errors and need no test. Main, NewAccount, NewPerson and NewProxy
-// wrap them for tests, which then fail by themselves and clean up after themselves.
+// Server, Account, Client and Proxy return errors and need no test. Main, NewServer, NewAccount, NewPerson and
+// NewProxy wrap them for tests, which then fail by themselves and clean up after themselves.
 package bottest
 
 import (
@@ -15,12 +15,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"text/template"
 	"time"
-
-	"maunium.net/go/mautrix"
-	"maunium.net/go/mautrix/id"
 
 	"steward/bot/bottest/child"
 )
@@ -124,27 +120,4 @@ func (s *Server) Close() error {
 		s.process.Stop()
 	}
 	return os.RemoveAll(s.dir)
-}
-
-// Account is a registered user, logged in on one device that has no keys yet.
-type Account struct {
-	Homeserver string
-	ID         id.UserID
-	Password   string
-	Token      string
-	Device     id.DeviceID
-}
-
-// Register makes an account whose name is the given one, in lower case, with a random ending.
-func (s *Server) Register(ctx context.Context, name string) (Account, error) {
-	client, err := mautrix.NewClient(s.URL, "", "")
-	if err != nil {
-		return Account{}, err
-	}
-	request := &mautrix.ReqRegister[any]{Username: strings.ToLower(name + "-" + rand.Text()[:8]), Password: rand.Text()}
-	response, err := client.RegisterDummy(ctx, request)
-	if err != nil {
-		return Account{}, fmt.Errorf("cannot register on %s, which must be running with open registration: %w", s.URL, err)
-	}
-	return Account{s.URL, response.UserID, request.Password, response.AccessToken, response.DeviceID}, nil
 }

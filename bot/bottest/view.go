@@ -51,6 +51,16 @@ func (v View) After(message id.EventID) []Message {
 	return nil
 }
 
+// Reactions returns one sender's reactions to a message, oldest first.
+func (v View) Reactions(message id.EventID, sender id.UserID) (reactions []*event.Event) {
+	for _, evt := range v.Events {
+		if evt.Type == event.EventReaction && evt.Sender == sender && evt.Content.AsReaction().RelatesTo.EventID == message {
+			reactions = append(reactions, evt)
+		}
+	}
+	return reactions
+}
+
 // Joined reports whether the user is in the room.
 func (v View) Joined(user id.UserID) bool { return v.Members[user] == event.MembershipJoin }
 

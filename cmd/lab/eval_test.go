@@ -3,7 +3,6 @@
 package main
 
 import (
-	"context"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -33,7 +32,7 @@ func TestEvalSteersEachQuestionIntoItsWork(t *testing.T) {
 		}
 	}))
 	defer model.Close()
-	at := site.Site{Binary: build(t), Dir: t.TempDir()}
+	at := site.Site{Binary: site.Build(t), Dir: t.TempDir()}
 	score, err := eval.Run(bottest.Context(t), at, site.Model{Name: "some", BaseURL: model.URL, Temperature: "0"}, eval.Questions[:4], io.Discard)
 	require.NoError(t, err)
 	assert.Equal(t, eval.Score{Asked: 4, RightIdle: 4, Spoiled: 4, Statuses: 2}, score)
@@ -43,20 +42,8 @@ func TestEvalStopsAtAModelThatRefuses(t *testing.T) {
 	t.Setenv(bottest.URLVariable, bottest.Shared(t).URL)
 	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }))
 	defer model.Close()
-	at := site.Site{Binary: build(t), Dir: t.TempDir()}
+	at := site.Site{Binary: site.Build(t), Dir: t.TempDir()}
 	score, err := eval.Run(bottest.Context(t), at, site.Model{Name: "some", BaseURL: model.URL}, eval.Questions, io.Discard)
 	require.ErrorContains(t, err, "the API key was refused")
 	assert.Zero(t, score)
-}
-
-func TestBadArgumentsAreRefusedAtOnce(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	for args, want := range map[string]string{
-		"eval steward tuning":      "usage:",
-		"measure steward nonsense": `there is no case "nonsense"`,
-		"soak -kills 0":            "KILLS must be 1 or more",
-	} {
-		assert.ErrorContains(t, run(ctx, strings.Fields(args)), want, args)
-	}
 }

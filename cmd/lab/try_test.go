@@ -5,13 +5,10 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
-	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -21,21 +18,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"steward/bot/bottest"
+	"steward/cmd/lab/internal/site"
+	"steward/harness/harnesstest"
 )
 
-func TestMain(m *testing.M) { bottest.Main(m) }
-
-// prepareTry points try at the shared homeserver, and at a model that streams whatever reply makes of the newest message.
+// prepareTry points try at the shared homeserver, and at a model that follows the script.
 // It checks afterwards that try left no files.
-func prepareTry(t *testing.T, reply func(newest string) (delta string)) {
-	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var request struct{ Messages []struct{ Content string } }
-		if assert.NoError(t, json.NewDecoder(r.Body).Decode(&request)) {
-			delta := reply(request.Messages[len(request.Messages)-1].Content)
-			w.Header().Set("Content-Type", "text/event-stream")
-			fmt.Fprintf(w, "data: {\"choices\":[{\"delta\":%s,\"finish_reason\":\"stop\"}]}\n\ndata: [DONE]\n\n", delta)
-		}
-	}))
+func prepareTry(t *testing.T, script harnesstest.Script) {
+	model := httptest.NewServer(script)
 	t.Cleanup(model.Close)
 	setModelVariables(t, map[string]string{"MODEL_URL": model.URL + "/v1", "MODEL_NAME": "scripted"})
 	t.Setenv(bottest.URLVariable, bottest.Shared(t).URL)
@@ -48,19 +38,13 @@ func prepareTry(t *testing.T, reply func(newest string) (delta string)) {
 	})
 }
 
-// build returns the path of a new Steward binary.
-func build(t *testing.T) string {
-	binary := filepath.Join(t.TempDir(), "steward")
-	output, err := exec.Command("go", "build", "-tags", "goolm", "-trimpath", "-o", binary, "steward/cmd/steward").CombinedOutput()
-	require.NoError(t, err, "%s", output)
-	return binary
-}
+func newest(r *harnesstest.Request) string { return r.Messages[len(r.Messages)-1].Content }
 
 func TestTryFromAPipe(t *testing.T) {
-	binary := build(t)
+	binary := site.Build(t)
 
 	t.Run("one line", func(t *testing.T) {
-		prepareTry(t, func(string) string { return `{"content":"Hello."}` })
+		prepareTry(t, func(r *harnesstest.Request) { r.Say("Hello.") })
 		var out, status bytes.Buffer
 		input := "\n" + strings.Repeat("x", 70_000) + "\nhi"
 		require.NoError(t, try(bottest.Context(t), binary, console{strings.NewReader(input), &out, &status}))
@@ -69,7 +53,7 @@ func TestTryFromAPipe(t *testing.T) {
 		assert.Contains(t, status.String(), "Not sent: 70000 bytes")
 	})
 	t.Run("lines that share an answer", func(t *testing.T) {
-		prepareTry(t, func(newest string) string { return fmt.Sprintf(`{"content":%q}`, newest) })
+		prepareTry(t, func(r *harnesstest.Request) { r.Say(newest(r)) })
 		var out bytes.Buffer
 		require.NoError(t, try(bottest.Context(t), binary, console{strings.NewReader("!help\none\ntwo\nthree\n"), &out, io.Discard}))
 		assert.Contains(t, out.String(), "!status")
@@ -80,19 +64,19 @@ func TestTryFromAPipe(t *testing.T) {
 
 func testLateAnswer(t *testing.T, binary string) {
 	in, typed := io.Pipe()
-	prepareTry(t, func(newest string) string {
+	prepareTry(t, func(r *harnesstest.Request) {
 		switch {
-		case strings.HasSuffix(newest, "slow"):
+		case strings.HasSuffix(newest(r), "slow"):
 			go func() {
 				fmt.Fprintln(typed, "quick")
 				typed.Close()
 			}()
-			arguments := `{"command":"until [ -e go-on ]; do sleep 0.05; done"}`
-			return fmt.Sprintf(`{"tool_calls":[{"id":"a","type":"function","function":{"name":"shell","arguments":%q}}]}`, arguments)
-		case strings.HasSuffix(newest, "quick"):
-			return `{"content":"At once."}`
+			r.Call("shell", `{"command":"until [ -e go-on ]; do sleep 0.05; done"}`)
+		case strings.HasSuffix(newest(r), "quick"):
+			r.Say("At once.")
+		default:
+			r.Say("Done.")
 		}
-		return `{"content":"Done."}`
 	})
 	printed, out := io.Pipe()
 	var status bytes.Buffer

@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -12,21 +11,6 @@ import (
 	"steward/bot/bottest"
 	"steward/harness/harnesstest"
 )
-
-// expectAll takes as many requests as there are texts, in any order, and returns them in the order of the texts.
-func (s *site) expectAll(texts ...string) []*harnesstest.Request {
-	requests := make([]*harnesstest.Request, len(texts))
-	for range texts {
-		request := s.model.Expect("")
-		for i, text := range texts {
-			if strings.Contains(request.News(), text) {
-				requests[i] = request
-			}
-		}
-	}
-	require.NotContains(s.t, requests, (*harnesstest.Request)(nil), "the model expected %q", texts)
-	return requests
-}
 
 func TestAQuestionWhileWorkersReportAndAWaitIsChecked(t *testing.T) {
 	s := newSite(t, bottest.Encrypted, "")
@@ -46,9 +30,7 @@ func TestAQuestionWhileWorkersReportAndAWaitIsChecked(t *testing.T) {
 	check := s.holdAt(s.model.Expect("the release is out"), "check")
 	for i, worker := range workers {
 		worker.Say(fmt.Sprint("Found ", i+1))
-		for strings.Count(s.order("!queue"), "result") <= i {
-			t.Log("waiting for the report of worker", i+1)
-		}
+		s.awaitOrder("!queue", "result", i+1)
 	}
 
 	s.ann.Say(s.room, "What time is it?")

@@ -10,19 +10,16 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"maunium.net/go/mautrix"
 
 	"steward/bot/bottest"
 )
 
 // follow runs the commands under a heading of the manual.
 func (s *site) follow(heading string) {
-	manual, err := os.ReadFile("../../docs/operations.md")
-	require.NoError(s.t, err)
-	script := regexp.MustCompile("(?s)\n## " + heading + "\n.*?```sh\n(.*?)```").FindSubmatch(manual)
+	script := regexp.MustCompile("(?s)\n## " + heading + "\n.*?```sh\n(.*?)```").FindStringSubmatch(page(s.t, "docs/operations.md"))
 	require.NotNil(s.t, script)
 	program := s.command()
-	cmd := exec.Command("sh", "-ec", `steward() { "$0" "$@"; }; `+string(script[1]), program.Path)
+	cmd := exec.Command("sh", "-ec", `steward() { "$0" "$@"; }; `+script[1], program.Path)
 	cmd.Dir, cmd.Env = program.Dir, program.Env
 	s.outcome(cmd, 0)
 }
@@ -34,12 +31,8 @@ func (s *site) exchange(question, answer string) {
 }
 
 func (s *site) logIn(account bottest.Account) bottest.Account {
-	granted, err := s.ownClient().Login(bottest.Context(s.t), &mautrix.ReqLogin{
-		Type: mautrix.AuthTypePassword, Password: account.Password,
-		Identifier: mautrix.UserIdentifier{Type: mautrix.IdentifierTypeUser, User: string(account.ID)},
-	})
+	account, err := account.LogIn(bottest.Context(s.t))
 	require.NoError(s.t, err)
-	account.Token, account.Device = granted.AccessToken, granted.DeviceID
 	return account
 }
 
@@ -62,8 +55,7 @@ func TestAnOldBackupHearsAndIsHeard(t *testing.T) {
 		require.FileExists(t, s.workspace("notes.txt"))
 		last := s.ann.Say(s.room, "Anyone there?")
 		s.launch()
-		s.ann.Await(s.room, func(v bottest.View) bool { return len(v.After(last)) > 0 })
-		require.Contains(t, s.ann.Read(s.room).After(last)[0].Body, "restored from a backup")
+		require.Contains(t, s.ann.AwaitAfter(s.room, last, func(bottest.Message) bool { return true }).Body, "restored from a backup")
 
 		s.ann.Say(s.room, "Are you back?")
 		request := s.model.Expect("Are you back?")

@@ -29,8 +29,7 @@ func TestDoctorBeforeTheFirstRunAndBesideTheBot(t *testing.T) {
 mcp: {tickets: {url: %q}}
 night: {evaluator: 'echo ''{"score": 7, "passed": true}'''}`,
 		port, serve(t, sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return tools }, nil).ServeHTTP)))
-	proxy := bottest.NewProxy(t)
-	s.edit(`homeserver: .*`, "homeserver: "+proxy.URL)
+	proxy := s.proxied()
 
 	report, _ := s.outcome(s.command("doctor"), 0)
 	require.Regexp(t, `^ok    config: .*
@@ -52,9 +51,7 @@ $`, report)
 	require.Empty(t, proxy.Requests(func(r bottest.Request) bool { return r.IsSync() || strings.Contains(r.Path, "/upload") }))
 
 	s.start()
-	logins := func() int {
-		return len(proxy.Requests(func(r bottest.Request) bool { return strings.Contains(r.Path, "/log") }))
-	}
+	logins := func() int { return len(proxy.Requests(bottest.PathHas("/log"))) }
 	before := logins()
 	report, _ = s.outcome(s.command("doctor"), 0)
 	for _, line := range []string{"the homeserver has the keys of device", "the bot is in", "Steward is serving", "database: it is whole"} {
@@ -67,14 +64,8 @@ $`, report)
 
 func TestDoctorTellsOfAnUnsignedDevice(t *testing.T) {
 	s := newStrictSite(t, "")
-	proxy := bottest.NewProxy(t)
-	proxy.Intercept(func(r bottest.Request) bottest.Fault {
-		if strings.HasSuffix(r.Path, "/signatures/upload") {
-			return bottest.Refuse(http.StatusForbidden, `{"errcode":"M_FORBIDDEN"}`)
-		}
-		return nil
-	})
-	s.edit(`homeserver: .*`, "homeserver: "+proxy.URL)
+	proxy := s.proxied()
+	proxy.Always(bottest.PathHas("/signatures/upload"), bottest.Refuse(http.StatusForbidden, `{"errcode":"M_FORBIDDEN"}`))
 	s.start()
 	report, _ := s.outcome(s.command("doctor"), 0)
 	require.Regexp(t, `warn  encryption: .*not cross-signed`, report)
@@ -89,14 +80,7 @@ func TestDoctorTellsOfAnUnsignedDevice(t *testing.T) {
 
 func TestDoctorSeesAnInvitationOnAServerWithoutRoomSummaries(t *testing.T) {
 	s := newStrictSite(t, "")
-	proxy := bottest.NewProxy(t)
-	proxy.Intercept(func(r bottest.Request) bottest.Fault {
-		if strings.Contains(r.Path, "/room_summary/") {
-			return bottest.Refuse(http.StatusNotFound, `{"errcode":"M_UNRECOGNIZED"}`)
-		}
-		return nil
-	})
-	s.edit(`homeserver: .*`, "homeserver: "+proxy.URL)
+	s.proxied().Always(bottest.PathHas("/room_summary/"), bottest.Refuse(http.StatusNotFound, `{"errcode":"M_UNRECOGNIZED"}`))
 	report, _ := s.outcome(s.command("doctor"), 0)
 	require.Contains(t, report, "ok    home room: the bot can join")
 	s.edit(`home_room: .*`, fmt.Sprintf("home_room: %q", s.ann.CreateRoom(bottest.Plain)))

@@ -7,9 +7,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -53,25 +50,6 @@ func webSite(t *testing.T) string {
 	return serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>\nWelcome</html>") })
 }
 
-// outcome runs a command to its end, and requires that exit status and no stack trace.
-func (s *site) outcome(cmd *exec.Cmd, status int) (stdout, stderr string) {
-	s.t.Helper()
-	var out, errs strings.Builder
-	cmd.Stdout, cmd.Stderr = &out, &errs
-	_ = cmd.Run() // The status says it.
-	require.Equal(s.t, status, cmd.ProcessState.ExitCode(), "%v:\n%s%s", cmd.Args, &out, &errs)
-	require.NotContains(s.t, errs.String(), "goroutine")
-	return out.String(), errs.String()
-}
-
-// edit replaces what a pattern matches in the config.
-func (s *site) edit(pattern, text string) {
-	before, err := os.ReadFile(filepath.Join(s.dir, "config.yaml"))
-	require.NoError(s.t, err)
-	require.Regexp(s.t, pattern, string(before))
-	s.write("config.yaml", regexp.MustCompile(pattern).ReplaceAllLiteralString(string(before), text))
-}
-
 func newStrictSite(t *testing.T, moreConfig string) *site {
 	s := newSite(t, bottest.Encrypted, moreConfig)
 	s.edit(`models: .*`, fmt.Sprintf("models: [{name: %s, base_url: %q, api_key: 'sk-right-$${X}'}]", rightModel, strictModel(t)))
@@ -97,9 +75,8 @@ func TestEachCommonMistakeGivesOneMessageWithItsCure(t *testing.T) {
 	}
 	wrongServer := func(fault bottest.Fault) func(*site) func(*site) []string {
 		return func(s *site) func(*site) []string {
-			proxy, every := bottest.NewProxy(s.t), func(bottest.Request) bool { return true }
-			proxy.Intercept(func(bottest.Request) bottest.Fault { return fault })
-			s.edit(`homeserver: .*`, "homeserver: "+proxy.URL)
+			proxy, every := s.proxied(), func(bottest.Request) bool { return true }
+			proxy.Always(every, fault)
 			return func(s *site) []string {
 				before := len(proxy.Requests(every))
 				s.launch()
@@ -121,11 +98,8 @@ func TestEachCommonMistakeGivesOneMessageWithItsCure(t *testing.T) {
 		make func(*site) (run func(*site) []string)
 		says string
 	}{
-		"wrong password": {edit(`password: .*`, "password: not-the-secret", stops), `does not accept the password .*: correct password or user_id`},
-		"unreachable URL": {
-			wrongServer(func(http.ResponseWriter, *http.Request, http.Handler) { panic(http.ErrAbortHandler) }),
-			`cannot be reached: check homeserver`,
-		},
+		"wrong password":    {edit(`password: .*`, "password: not-the-secret", stops), `does not accept the password .*: correct password or user_id`},
+		"unreachable URL":   {wrongServer(bottest.Cut()), `cannot be reached: check homeserver`},
 		"URL of a web site": {wrongServer(bottest.Refuse(http.StatusNotFound, "<html>Lost</html>")), `no Matrix server: set homeserver to .*HTTP 404\)`},
 		"bad model key":     {edit(`sk-right-[^']*`, "not-the-secret", tellsTheAsker), `the API key was refused; check api_key`},
 		"unknown model":     {edit(rightModel, "other", tellsTheAsker), `the model was not found; check its name`},

@@ -38,11 +38,7 @@ func TestNightRun(t *testing.T) {
 	s.experiment(1, "faster", "echo 125 >speed")
 
 	request := s.model.Expect("This is turn 2 of 2")
-	var offered []string
-	for _, tool := range request.Tools {
-		offered = append(offered, tool.Function.Name)
-	}
-	require.ElementsMatch(t, []string{"experiment", "shell", "read_file", "write_file", "edit_file", "silent"}, offered)
+	require.ElementsMatch(t, []string{"experiment", "shell", "read_file", "write_file", "edit_file", "silent"}, toolNames(request))
 	s.ann.Say(s.room, "are you there?")
 	s.model.Expect("are you there?").Say("I am.")
 	s.await("I am.")
@@ -81,7 +77,7 @@ func TestNightStopEndsASlowPhase(t *testing.T) {
 	require.Eventually(t, func() bool {
 		begun, _ := filepath.Glob(filepath.Join(s.dir, "data/improvement/vault/*/*/home/begun"))
 		return len(begun) > 0
-	}, time.Minute, 20*time.Millisecond)
+	}, bottest.Deadline, 20*time.Millisecond)
 	s.order("!night stop")
 	s.ann.AwaitMessage(reports, func(m bottest.Message) bool { return strings.Contains(m.Body, "an admin stopped it") })
 	require.Empty(t, s.answers())

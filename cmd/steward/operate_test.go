@@ -33,9 +33,8 @@ func TestReload(t *testing.T) {
 
 	s.configure("busy_mode: interrupt")
 	require.NoError(t, s.process.Process.Signal(syscall.SIGHUP))
-	for s.order("!mode") != "This room's mode is `interrupt`: a message sent while I work on your last one cancels it." {
-		t.Log("waiting for the reload")
-	}
+	s.awaitOrder("!mode", "`interrupt`", 1)
+	require.Equal(t, "This room's mode is `interrupt`: a message sent while I work on your last one cancels it.", s.order("!mode"))
 }
 
 // awaitHealth returns once the health command says this.

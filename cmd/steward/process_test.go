@@ -4,11 +4,11 @@ package main
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -73,6 +73,21 @@ models: [{name: scripted, base_url: %q}]
 %s`, s.account.Homeserver, s.account.ID, s.ann.ID, s.room, s.model.URL, more))
 }
 
+// edit replaces what a pattern matches in the config.
+func (s *site) edit(pattern, text string) {
+	before, err := os.ReadFile(filepath.Join(s.dir, "config.yaml"))
+	require.NoError(s.t, err)
+	require.Regexp(s.t, pattern, string(before))
+	s.write("config.yaml", regexp.MustCompile(pattern).ReplaceAllLiteralString(string(before), text))
+}
+
+// proxied puts a proxy between the program and the homeserver, from the next start.
+func (s *site) proxied() *bottest.Proxy {
+	proxy := bottest.NewProxy(s.t)
+	s.edit(`homeserver: .*`, "homeserver: "+proxy.URL)
+	return proxy
+}
+
 func (s *site) write(name, text string) {
 	path := filepath.Join(s.dir, name)
 	require.NoError(s.t, os.MkdirAll(filepath.Dir(path), 0o700))
@@ -87,6 +102,17 @@ func (s *site) command(args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = s.dir, append(os.Environ(), asProgram+"=1", "PASSWORD="+s.account.Password)
 	return cmd
+}
+
+// outcome runs a command to its end, and requires that exit status and no stack trace.
+func (s *site) outcome(cmd *exec.Cmd, status int) (stdout, stderr string) {
+	s.t.Helper()
+	var out, errs strings.Builder
+	cmd.Stdout, cmd.Stderr = &out, &errs
+	_ = cmd.Run() // The status says it.
+	require.Equal(s.t, status, cmd.ProcessState.ExitCode(), "%v:\n%s%s", cmd.Args, &out, &errs)
+	require.NotContains(s.t, errs.String(), "goroutine")
+	return out.String(), errs.String()
 }
 
 // launch starts the program and does not wait for it.
@@ -120,16 +146,20 @@ func (s *site) kill() {
 // order sends a command and returns its reply. All that was said before it has then been stored.
 func (s *site) order(command string) string {
 	asked := s.ann.Say(s.room, command)
-	var reply string
-	s.ann.Await(s.room, func(v bottest.View) bool {
-		for _, m := range v.After(asked) {
-			if m.Sender == s.account.ID && m.Type == "m.notice" && reply == "" && s.replies(m, asked) {
-				reply = m.Body
-			}
+	return s.ann.AwaitAfter(s.room, asked, func(m bottest.Message) bool {
+		return m.Sender == s.account.ID && m.Type == "m.notice" && s.replies(m, asked)
+	}).Body
+}
+
+// awaitOrder repeats a command until its reply holds a text n times.
+func (s *site) awaitOrder(command, text string, n int) {
+	for deadline := bottest.Context(s.t); ; {
+		reply := s.order(command)
+		if strings.Count(reply, text) >= n {
+			return
 		}
-		return reply != ""
-	})
-	return reply
+		require.NoError(s.t, deadline.Err(), "waiting for %d of %q, %s says: %s", n, text, command, reply)
+	}
 }
 
 // replies reports whether a message is the reply to a command. In a direct chat the room cannot tell it from a notice.
@@ -156,37 +186,4 @@ func (s *site) answers() []string {
 		}
 	}
 	return bodies
-}
-
-func shell(command string) (tool, arguments string) {
-	quoted, _ := json.Marshal(command)
-	return "shell", `{"command":` + string(quoted) + `}`
-}
-
-// heldCommand is a command that runs until the test opens it, and keeps a record of its starts and ends.
-type heldCommand struct {
-	*site
-	name string
-	pipe *os.File
-}
-
-// holdAt has the model start a heldCommand, and returns once the command runs.
-func (s *site) holdAt(request *harnesstest.Request, name string) heldCommand {
-	require.NoError(s.t, syscall.Mkfifo(s.workspace(name), 0o600))
-	request.Call(shell(fmt.Sprintf("echo start >>%[1]s.log; cat %[1]s; echo end >>%[1]s.log", name)))
-	pipe, err := os.OpenFile(s.workspace(name), os.O_WRONLY, 0) // waits for cat
-	require.NoError(s.t, err)
-	return heldCommand{s, name, pipe}
-}
-
-func (c heldCommand) open() {
-	_, err := c.pipe.WriteString(c.name + " is done")
-	require.NoError(c.t, err)
-	require.NoError(c.t, c.pipe.Close())
-}
-
-func (c heldCommand) record() string {
-	text, err := os.ReadFile(c.workspace(c.name + ".log"))
-	require.NoError(c.t, err)
-	return string(text)
 }

@@ -43,7 +43,7 @@ func TestEachOf500MessagesWhileDownIsAnsweredOnce(t *testing.T) {
 	}
 }
 
-// startWork leaves a wait, a schedule and a loop in the home room.
+// startWork leaves a wait and a schedule in the home room.
 func (s *site) startWork() {
 	s.start()
 	s.ann.Say(s.room, "Watch the kettle.")

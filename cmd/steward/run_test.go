@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -58,9 +57,7 @@ func TestAQuestionGoesAheadOfThreeResults(t *testing.T) {
 			thinking := s.model.Expect("Think hard.")
 			for i, job := range jobs {
 				job.open()
-				for strings.Count(s.order("!queue"), "result") <= i {
-					t.Log("waiting for the result of", job.name)
-				}
+				s.awaitOrder("!queue", "result", i+1)
 			}
 			s.ann.Say(s.room, "What time is it?")
 			require.Contains(t, s.order("!queue"), "What time is it?")
@@ -107,12 +104,11 @@ func TestStopEndsTheCommand(t *testing.T) {
 	deploy := s.holdAt(s.model.Expect("Deploy."), "deploy")
 	s.ann.Say(s.room, "!stop")
 	s.await("Stopped.")
-	for {
-		if _, err := deploy.pipe.WriteString("."); err != nil {
-			require.ErrorContains(t, err, "broken pipe")
-			break
-		}
+	var err error
+	for deadline := bottest.Context(t); err == nil && deadline.Err() == nil; {
+		_, err = deploy.pipe.WriteString(".")
 	}
+	require.ErrorContains(t, err, "broken pipe")
 	require.Equal(t, "start\n", deploy.record())
 }
 

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/cgi"
@@ -18,7 +17,6 @@ import (
 	"maunium.net/go/mautrix/id"
 
 	"steward/bot/bottest"
-	"steward/harness/harnesstest"
 )
 
 const gitToken = "ghp_0123456789abcdefghij"
@@ -50,11 +48,6 @@ func TestGreeting(t *testing.T) {
 	}
 }
 `
-
-func networked(command string) (tool, arguments string) {
-	quoted, _ := json.Marshal(command)
-	return "shell", `{"network":true,"command":` + string(quoted) + `}`
-}
 
 // git runs git outside the sandbox, in a folder of the site.
 func (s *site) git(dir string, args ...string) string {
@@ -144,13 +137,6 @@ func TestWhatIsNotGrantedIsOutOfReach(t *testing.T) {
 		request = s.model.Expect("fetch.allow")
 	}
 	require.Zero(t, visits.Load())
-}
-
-func toolNames(request *harnesstest.Request) (names []string) {
-	for _, offered := range request.Tools {
-		names = append(names, offered.Function.Name)
-	}
-	return names
 }
 
 func TestAUsersWordsRunNoCommand(t *testing.T) {

@@ -3,8 +3,6 @@ package config
 import (
 	"os"
 	"path/filepath"
-	"reflect"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -258,29 +256,6 @@ func TestASectionNeedsOnlyItsStruct(t *testing.T) {
 	assert.Equal(t, map[string]server{"a": a, "b": {}, "c": a}, out.Servers)
 	assert.Contains(t, r.secrets, "0123")
 	assert.ErrorContains(t, r.decode([]byte("servers: {a: {enabled: maybe}}"), &out), "f:1: servers.a.enabled: the value is not of type bool")
-}
-
-func repositoryFile(t *testing.T, path string) string {
-	data, err := os.ReadFile(filepath.Join("../../..", path))
-	require.NoError(t, err)
-	return string(data)
-}
-
-func TestTheExampleShowsTheDefaults(t *testing.T) {
-	example := repositoryFile(t, "config.example.yaml")
-	t.Chdir(t.TempDir())
-	t.Setenv("STEWARD_PASSWORD", "hunter2")
-	t.Setenv("MODEL_KEY", "sk-hunter3")
-	assert.Equal(t, mustLoad(t, least+"users: []"), mustLoad(t, example))
-}
-
-func TestTheReferenceHasEveryKeyAndNoOther(t *testing.T) {
-	var documented []string
-	keys, _, _ := strings.Cut(repositoryFile(t, "docs/configuration.md"), "## Values")
-	for _, row := range regexp.MustCompile("(?m)^\\| `(.+?)`").FindAllStringSubmatch(keys, -1) {
-		documented = append(documented, row[1])
-	}
-	assert.ElementsMatch(t, paths(key{typ: reflect.TypeFor[Config]()}), documented)
 }
 
 func TestEveryBusyModeCanBeSet(t *testing.T) {

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"net/http/httptest"
-	"slices"
 	"time"
 
 	"maunium.net/go/mautrix/event"
@@ -147,9 +146,9 @@ func (s *stage) ask(ctx context.Context, who *bottest.Client, room id.RoomID, te
 		return "", err
 	}
 	replies := func(m bottest.Message) bool { return m.ReplyTo == asked && (m.Type == event.MsgText || text[0] == '!') }
-	view, err := who.Await(ctx, room, func(v bottest.View) bool { return slices.ContainsFunc(v.Messages, replies) })
+	reply, err := who.AwaitAfter(ctx, room, asked, replies)
 	if err != nil {
 		return "", fmt.Errorf("no reply to %q: %w", text, err)
 	}
-	return view.Messages[slices.IndexFunc(view.Messages, replies)].Body, nil
+	return reply.Body, nil
 }

@@ -3,8 +3,6 @@
 package measure
 
 import (
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -12,14 +10,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"steward/bot/bottest"
+	"steward/cmd/lab/internal/site"
 )
 
 func TestMain(m *testing.M) { bottest.Main(m) }
 
 func TestTheSmallCasesRun(t *testing.T) {
-	binary := filepath.Join(t.TempDir(), "steward")
-	output, err := exec.Command("go", "build", "-tags", "goolm", "-trimpath", "-o", binary, "steward/cmd/steward").CombinedOutput()
-	require.NoError(t, err, "%s", output)
+	binary := site.Build(t)
 	for _, topic := range topics {
 		t.Run(topic.name, func(t *testing.T) {
 			t.Parallel()

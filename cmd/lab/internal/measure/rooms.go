@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/id"
 
@@ -24,13 +23,7 @@ func answers(t *trial) {
 func encrypted(t *trial) {
 	devices := pick(t, 2, 50)
 	for range devices - 2 {
-		login := must(t.ann.API.Login(t.ctx, &mautrix.ReqLogin{
-			Type: mautrix.AuthTypePassword, Password: t.ann.Password,
-			Identifier: mautrix.UserIdentifier{Type: mautrix.IdentifierTypeUser, User: string(t.ann.ID)},
-		}))
-		account := t.ann.Account
-		account.Token, account.Device = login.AccessToken, login.DeviceID
-		must(bottest.Connect(t.ctx, account))
+		must(bottest.Connect(t.ctx, must(t.ann.LogIn(t.ctx))))
 	}
 	t.enter(bottest.Encrypted)
 	t.row(fmt.Sprintf("The first answer for %d devices", devices), 1, t.asking(say(kb), answer))

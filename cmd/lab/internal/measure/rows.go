@@ -69,8 +69,9 @@ func (t *trial) resetPeak() {
 
 func (t *trial) peak() int { return peakOf(t.steward) }
 
-// peakOf returns zero for a process that has ended.
-func peakOf(process *child.Process) (kibibytes int) {
+// peakOf returns the most bytes that were resident, or zero for a process that has ended.
+func peakOf(process *child.Process) int {
+	var kibibytes int
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", process.PID()))
 	_, value, _ := strings.Cut(string(status), "VmHWM:")
 	_, _ = fmt.Sscan(value, &kibibytes)

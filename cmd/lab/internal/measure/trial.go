@@ -6,7 +6,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -131,21 +130,16 @@ func (t *trial) asking(text, want string) func() time.Duration {
 }
 
 // await returns Steward's first message after an event that holds want.
-func (t *trial) await(after id.EventID, want string) (found id.EventID) {
+func (t *trial) await(after id.EventID, want string) id.EventID {
 	ctx, cancel := context.WithTimeout(t.ctx, bottest.Deadline)
 	defer cancel()
-	view, err := t.ann.Await(ctx, t.room, func(v bottest.View) bool {
-		later := v.After(after)
-		i := slices.IndexFunc(later, func(m bottest.Message) bool { return m.Sender == t.config.UserID && strings.Contains(m.Body, want) })
-		if i >= 0 {
-			found = later[i].ID
-		}
-		return i >= 0
+	found, err := t.ann.AwaitAfter(ctx, t.room, after, func(m bottest.Message) bool {
+		return m.Sender == t.config.UserID && strings.Contains(m.Body, want)
 	})
 	if err != nil {
-		check(fmt.Errorf("waiting for %q, Ann saw only %.500v: %w", want, view.After(after), err))
+		check(fmt.Errorf("waiting for %q: %w", want, err))
 	}
-	return found
+	return found.ID
 }
 
 // until looks again and again for what gives no signal, for as long as Steward runs.
