@@ -36,7 +36,7 @@ var markdown = goldmark.New(
 		),
 		parser.WithParagraphTransformers(
 			util.Prioritized(parser.LinkReferenceParagraphTransformer, 100),
-			util.Prioritized(narrow{lossless{extension.NewTableParagraphTransformer()}}, 200),
+			util.Prioritized(narrow{inOrder{lossless{extension.NewTableParagraphTransformer()}}}, 200),
 		),
 		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),
 	)),

@@ -25,6 +25,7 @@ func TestHTML(t *testing.T) {
 		"```go\"><b\nx\n```":                  "<pre><code class=\"language-go&quot;&gt;&lt;b\">x\n</code></pre>",
 		"3. a\n4. b":                          "<ol start=\"3\">\n<li>a</li>\n<li>b</li>\n</ol>",
 		"see\na|b\n-:|-":                      "<p>see</p>\n<table><thead><tr><th>a</th><th>b</th></tr></thead><tbody></tbody></table>",
+		"see\n|a|\n|-|\n---":                  "<p>see</p>\n<table><thead><tr><th>a</th></tr></thead><tbody></tbody></table>\n<hr>",
 		"> |a|\n> |-|\n> |1|":                 "<blockquote>\n<table><thead><tr><th>a</th></tr></thead><tbody><tr><td>1</td></tr></tbody></table>\n</blockquote>",
 		"|a|\n|-|\n|`x|y`|z|":                 "<table><thead><tr><th>a</th></tr></thead><tbody><tr><td><code>x|y</code>|z</td></tr></tbody></table>",
 		"```\n<table>\n<tr>\n```":             "<pre><code>&lt;table&gt;\n&lt;tr&gt;\n</code></pre>",

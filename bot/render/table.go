@@ -31,3 +31,20 @@ func (p lossless) Transform(paragraph *ast.Paragraph, reader text.Reader, pc par
 		}
 	}
 }
+
+// inOrder is a finder of tables that puts the lines before one into a new, closed paragraph. The parser would take the
+// old one as still open, so a "---" under the table would make a heading of them, and put it behind the table.
+type inOrder struct{ parser.ParagraphTransformer }
+
+func (p inOrder) Transform(paragraph *ast.Paragraph, reader text.Reader, pc parser.Context) {
+	next := paragraph.NextSibling()
+	p.ParagraphTransformer.Transform(paragraph, reader, pc)
+	if parent := paragraph.Parent(); parent != nil && paragraph.NextSibling() != next {
+		before := ast.NewParagraph()
+		before.SetPos(paragraph.Pos())
+		before.SetLines(paragraph.Lines())
+		before.SetBlankPreviousLines(paragraph.HasBlankPreviousLines())
+		parent.ReplaceChild(parent, paragraph, before)
+		parser.NewParagraphParser().Close(before, reader, pc)
+	}
+}
