@@ -79,7 +79,7 @@ func renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (
 	case *ast.AutoLink:
 		target = link.URL(source)
 	}
-	if len(target) > maxURL {
+	if len(target) > maxURL && node.Kind() != ast.KindAutoLink { // which has no label to show in its place
 		target = nil
 	}
 	var out []byte

@@ -39,6 +39,12 @@ func TestSpansThatFailCountAgainstTheLimitOfTheirParagraph(t *testing.T) {
 	assert.Equal(t, "<p>"+unclosed+" *b*</p>\n<p><em>c</em></p>", Parts(unclosed + " *b*\n\n*c*")[0].HTML)
 }
 
+func TestAVeryLongAddressIsShownUnlessItHasALabel(t *testing.T) {
+	url := "https://x.org/" + strings.Repeat("a", maxURL)
+	assert.Equal(t, `see <a href="`+url+`">`+url+`</a>`, Parts("see <" + url + ">")[0].HTML)
+	assert.Equal(t, "see this", Parts("see [this](" + url + ")")[0].HTML)
+}
+
 func TestAFallbackIsWholeUnlessItsEditWouldNotFit(t *testing.T) {
 	fits, full := strings.Repeat("é", MaxSize/5), strings.Repeat("é", MaxSize/3)
 	assert.Equal(t, fits, Part{Text: fits}.Fallback())
