@@ -11,7 +11,7 @@ MCP_SERVERS := $(CACHE)/mcp-servers-$(MCP_SERVERS_VERSION)/node_modules/.bin
 VERSION ?= $(if $(wildcard .git),$(shell git describe --tags --always --dirty 2>/dev/null))
 PREFIX ?= /usr/local
 PACKAGES ?= ./...
-INPUTS ?= 100000
+FUZZTIME ?= 30s
 
 # goolm picks mautrix's own encryption code over libolm.
 GO_FLAGS := -tags goolm -trimpath
@@ -74,11 +74,13 @@ test: lab
 breaks: lab
 	bin/lab with-homeserver bin/lab breaks
 
-# Gives each fuzz test that many INPUTS. Go takes one test at a time, and now and then reports the end of a time limit as a failure.
+# Runs each fuzz test for FUZZTIME. Go takes one at a time, and now and then reports the end of that time as a failure,
+# so a failure is judged by replaying the test's inputs, among which Go has saved any that failed.
 fuzz: lab
 	bin/lab with-homeserver sh -ec 'for dir in $$(go list -tags goolm -f {{.Dir}} $(PACKAGES)); do \
 		for name in $$(grep -sho "^func Fuzz[A-Za-z]*" "$$dir"/*_test.go | cut -c6-); do \
-			echo $$name; go test $(GO_FLAGS) -run "^$$" -fuzz "^$$name$$" -fuzztime $(INPUTS)x -fuzzminimizetime 10x "$$dir"; \
+			echo $$name; go test $(GO_FLAGS) -run "^$$" -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x "$$dir" || \
+			go test $(GO_FLAGS) -run "^$$name$$" "$$dir"; \
 		done; done'
 
 # The tests against a real Gitea and GitHub's API description. Getting those takes micromamba and npm.
