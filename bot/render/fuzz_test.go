@@ -106,7 +106,7 @@ func checkParts(t *testing.T, source string) {
 		return strings.Contains(line, "```") || strings.Contains(line, "~~~")
 	}), "\n")
 	checkMarks(t, visible, plain.String())
-	if !strings.Contains(source, "](") && !strings.Contains(source, "]:") {
+	if !strings.Contains(source, "](") {
 		checkMarks(t, visible, rich.String())
 	}
 	if strings.ContainsFunc(source, unicode.IsLetter) {
@@ -118,7 +118,7 @@ func FuzzMarkup(f *testing.F) {
 	for _, source := range []string{
 		"**%** ~~%~~ `%` _%_ <b>%</b> &lt; &#0; \\* @room", "# %\n%\n===\n***\n", "> %\n> - %\n>   1. %\n", "```go\n%\n```\n\n    %\n",
 		"[%](https://x.org \"t\") ![%](javascript:x) <https://x.org/%> <a@x.org>", "[%][l]\n\n[l]: https://matrix.to/#/@ann:x\n",
-		"%\n|%|%|\n|:-|-:|\n|%|`%\\|%`|\n", "|%|\n|-|\n|%|%|\n||% \r\n",
+		"%\n|%|%|\n|:-|-:|\n|%|`%\\|%`|\n", "|%|\n|-|\n|%|%|\n||% \r\n", "[%]: % '%'\n[%]:\n%\n(%) %\n",
 	} {
 		f.Add(source)
 	}

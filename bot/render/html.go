@@ -67,19 +67,29 @@ func (links) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
 	for _, kind := range []ast.NodeKind{ast.KindLink, ast.KindImage, ast.KindAutoLink} {
 		r.Register(kind, renderLink)
 	}
+	r.Register(ast.KindLinkReferenceDefinition, renderDefinition)
+}
+
+// renderDefinition shows a line such as "[1]: https://example.org". Markdown would hide it, but models write sources and footnotes so.
+func renderDefinition(w util.BufWriter, source []byte, node ast.Node, entering bool) (status ast.WalkStatus, err error) {
+	if entering {
+		_, err = w.WriteString("<p>" + escape(string(node.Lines().Value(source))) + "</p>\n")
+	}
+	return ast.WalkContinue, err
 }
 
 func renderLink(w util.BufWriter, source []byte, node ast.Node, entering bool) (ast.WalkStatus, error) {
 	var target []byte
+	var reference *ast.ReferenceLink
 	switch link := node.(type) {
 	case *ast.Link:
-		target = link.Destination
+		target, reference = link.Destination, link.Reference
 	case *ast.Image:
-		target = link.Destination
+		target, reference = link.Destination, link.Reference
 	case *ast.AutoLink:
 		target = link.URL(source)
 	}
-	if len(target) > maxURL && node.Kind() != ast.KindAutoLink { // which has no label to show in its place
+	if len(target) > maxURL && (node.HasChildren() || reference != nil) { // A label or a definition is shown in its place.
 		target = nil
 	}
 	var out []byte

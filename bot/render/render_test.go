@@ -21,7 +21,6 @@ func TestHTML(t *testing.T) {
 		`[a](https://x.org/"onclick="y)`:      `<a href="https://x.org/%22onclick=%22y">a</a>`,
 		"[a](javascript:x) [b](JAVA&#115;:x)": "a b",
 		"<data:text/html,x> <https://x.org>":  `data:text/html,x <a href="https://x.org">https://x.org</a>`,
-		"[a][1]\n\n[1]: https://x.org":        `<a href="https://x.org">a</a>`,
 		"```go\"><b\nx\n```":                  "<pre><code class=\"language-go&quot;&gt;&lt;b\">x\n</code></pre>",
 		"3. a\n4. b":                          "<ol start=\"3\">\n<li>a</li>\n<li>b</li>\n</ol>",
 		"see\na|b\n-:|-":                      "<p>see</p>\n<table><thead><tr><th>a</th><th>b</th></tr></thead><tbody></tbody></table>",
@@ -34,6 +33,17 @@ func TestHTML(t *testing.T) {
 	}
 }
 
+func TestSourcesAndFootnotesAreShown(t *testing.T) {
+	for source, want := range map[string]string{
+		"[a][1]\n\n[1]: https://x.org":                  "<p><a href=\"https://x.org\">a</a></p>\n<p>[1]: https://x.org</p>",
+		"See:\n\n[1]: https://x.org\n[2]: <b>\n'title'": "<p>See:</p>\n<p>[1]: https://x.org</p>\n<p>[2]: &lt;b&gt;<br>\n'title'</p>",
+		"So[^1].\n\n[^1]: Wikipedia":                    "<p>So^1.</p>\n<p>[^1]: Wikipedia</p>",
+		"> [Note]: careful\n> now":                      "<blockquote>\n<p>[Note]: careful</p>\n<p>now</p>\n</blockquote>",
+	} {
+		assert.Equal(t, []Part{{source, want}}, Parts(source))
+	}
+}
+
 func TestSpansThatFailCountAgainstTheLimitOfTheirParagraph(t *testing.T) {
 	unclosed := strings.Repeat("[a](", maxUnclosed)
 	assert.Equal(t, "<p>"+unclosed+" *b*</p>\n<p><em>c</em></p>", Parts(unclosed + " *b*\n\n*c*")[0].HTML)
@@ -41,7 +51,10 @@ func TestSpansThatFailCountAgainstTheLimitOfTheirParagraph(t *testing.T) {
 
 func TestAVeryLongAddressIsShownUnlessItHasALabel(t *testing.T) {
 	url := "https://x.org/" + strings.Repeat("a", maxURL)
-	assert.Equal(t, `see <a href="`+url+`">`+url+`</a>`, Parts("see <" + url + ">")[0].HTML)
+	for _, format := range []string{"see <%s>", "see [](%s)", "see ![](%s)"} {
+		assert.Equal(t, `see <a href="`+url+`">`+url+`</a>`, Parts(fmt.Sprintf(format, url))[0].HTML, format)
+	}
+	assert.Equal(t, "<p>see </p>\n<p>[1]: "+url+"</p>", Parts("see [][1][][1]\n\n[1]: " + url)[0].HTML)
 	assert.Equal(t, "see this", Parts("see [this](" + url + ")")[0].HTML)
 }
 
