@@ -12,13 +12,15 @@ VERSION ?= $(if $(wildcard .git),$(shell git describe --tags --always --dirty 2>
 PREFIX ?= /usr/local
 PACKAGES ?= ./...
 FUZZTIME ?= 30s
+BENCH ?= .
 
 # goolm picks mautrix's own encryption code over libolm.
 GO_FLAGS := -tags goolm -trimpath
 
 # Without these, SQLite compiles a statement anew whenever a limit, a 0 or a 1 is bound to it, and locks for each allocation.
 CGO_CFLAGS ?= -O2 -g
-export CGO_CFLAGS += -DSQLITE_ENABLE_QPSG -DSQLITE_DEFAULT_MEMSTATUS=0
+override CGO_CFLAGS += -DSQLITE_ENABLE_QPSG -DSQLITE_DEFAULT_MEMSTATUS=0
+export CGO_CFLAGS
 
 MANUAL := README.md config.example.yaml docs
 RELEASE = steward-$(word 2,$(shell bin/steward version))-$(shell go env GOOS)-$(shell go env GOARCH)
@@ -68,19 +70,24 @@ measure: build lab
 test: lab
 	bin/lab with-homeserver go test $(GO_FLAGS) -count=1 -timeout 15m $(if $(RACE),-race) $(PACKAGES)
 
-.PHONY: breaks fuzz
+.PHONY: bench breaks fuzz
+
+bench:
+	go test $(GO_FLAGS) -run '^$$' -bench '$(BENCH)' $(PACKAGES)
 
 # Breaks each promise on purpose, and fails unless a check catches it.
 breaks: lab
 	bin/lab with-homeserver bin/lab breaks
 
-# Runs each fuzz test for FUZZTIME. Go takes one at a time, and now and then reports the end of that time as a failure,
-# so a failure is judged by replaying the test's inputs, among which Go has saved any that failed.
+# Runs each fuzz test for FUZZTIME. Go takes one at a time, and now and then reports the end of that time as a failure, with no input.
 fuzz: lab
 	bin/lab with-homeserver sh -ec 'for dir in $$(go list -tags goolm -f {{.Dir}} $(PACKAGES)); do \
 		for name in $$(grep -sho "^func Fuzz[A-Za-z]*" "$$dir"/*_test.go | cut -c6-); do \
-			echo $$name; go test $(GO_FLAGS) -run "^$$" -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x "$$dir" || \
-			go test $(GO_FLAGS) -run "^$$name$$" "$$dir"; \
+			echo $$name; failed=0; \
+			out=$$(go test $(GO_FLAGS) -run "^$$" -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 10x "$$dir" 2>&1) || failed=1; \
+			printf "%s\n" "$$out"; \
+			case $$out in *"Failing input"* | *"seed corpus"*) ;; *"context deadline exceeded"*) failed=0 ;; esac; \
+			test $$failed = 0; \
 		done; done'
 
 # The tests against a real Gitea and GitHub's API description. Getting those takes micromamba and npm.
