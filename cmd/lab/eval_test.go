@@ -28,7 +28,7 @@ func TestEvalSteersEachQuestionIntoItsWork(t *testing.T) {
 		case strings.Contains(r.Body, "Background work (result)"):
 			r.Say("I do not know.")
 		default:
-			r.Say("Canberra, 43, Austen and Biscuit.")
+			r.Say("Canberra, 43, Austen and 14.")
 		}
 	}))
 	defer model.Close()

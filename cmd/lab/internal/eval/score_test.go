@@ -28,6 +28,7 @@ func TestNothingButAnAnswerPassesForOne(t *testing.T) {
 	assert.Len(t, Questions, 50)
 	for _, q := range slices.Concat(Questions, TuningQuestions) {
 		assert.NotRegexp(t, status, q.Text+q.answer.String())
+		assert.Equal(t, wrong, judge(q, q.Text), "an echo of %s", q.Text)
 		for _, w := range works {
 			assert.Equal(t, statusOnly, judge(q, w.promise+" "+w.report), q.Text)
 		}
