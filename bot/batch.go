@@ -174,7 +174,7 @@ func (s *session) pageBack(ctx context.Context, room id.RoomID, from, to string,
 			s.health.recall(missedEvents, "a room had too many missed messages, and I skipped the oldest")
 			break
 		}
-		query := map[string]string{"from": from, "filter": timelineFilter}
+		query := map[string]string{"from": from, "filter": gapFilter}
 		if to != "" {
 			query["to"] = to
 		}

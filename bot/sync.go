@@ -21,11 +21,12 @@ const (
 	maxStumbles = 8
 
 	stateTypes = `"m.room.member","m.room.encryption","m.room.create","m.room.tombstone"`
-	// timelineFilter and syncFilter are sent with each request, as a stored filter is one more thing that a server can lose.
-	timelineFilter = `{"limit":50,"types":["m.room.message","m.room.encrypted","m.sticker","m.reaction","m.room.redaction",` + stateTypes + `]}`
-	nothing        = `{"not_types":["*"]}`
-	syncFilter     = `{"presence":` + nothing + `,"account_data":` + nothing + `,"room":{"ephemeral":` + nothing +
-		`,"account_data":` + nothing + `,"state":{"types":[` + stateTypes + `]},"timeline":` + timelineFilter + `}}`
+	// gapFilter and syncFilter are sent with each request, as a stored filter is one more thing that a server can lose.
+	// A sync's timeline has every type, because Dendrite shuffles one from which an event was left out.
+	gapFilter  = `{"limit":50,"types":["m.room.message","m.room.encrypted","m.sticker","m.reaction","m.room.redaction",` + stateTypes + `]}`
+	nothing    = `{"not_types":["*"]}`
+	syncFilter = `{"presence":` + nothing + `,"account_data":` + nothing + `,"room":{"ephemeral":` + nothing +
+		`,"account_data":` + nothing + `,"state":{"types":[` + stateTypes + `]},"timeline":{"limit":50}}}`
 )
 
 // eventList leaves out an event that cannot be decoded. Others write those, and one must not spoil a whole sync.

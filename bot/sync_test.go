@@ -38,6 +38,31 @@ func TestAllThatWasSaidWhileDownIsAnsweredOnce(t *testing.T) {
 	})
 }
 
+// Dendrite shuffles a timeline from which a filter has taken an event.
+func TestOtherEventsNeitherReorderNorHideRequests(t *testing.T) {
+	r := newRig(t)
+	fresh := r.ann.CreateRoom(bottest.Plain) // Its first events are from before the bot's time.
+	r.start()
+	known := r.room(bottest.Plain)
+	r.ask(known, "0")
+	r.stop()
+	r.ann.Invite(fresh, r.account.ID)
+	want := map[id.RoomID][]string{known: {"A0"}}
+	for room, n := range map[id.RoomID]int{known: 25, fresh: 3} { // The first has more events than a sync holds.
+		for i := 1; i <= n; i++ {
+			r.ann.Say(room, fmt.Sprint("Q", i))
+			want[room] = append(want[room], fmt.Sprint("A", i))
+			r.setState(r.ann, room, event.StateTopic, event.TopicEventContent{Topic: fmt.Sprint(i)})
+			r.ann.Send(room, event.NewEventType("org.example.ping"), event.MessageEventContent{MsgType: event.MsgText, Body: "Q77"})
+		}
+	}
+	r.start()
+	for room, answers := range want {
+		r.ask(room, "99")
+		assert.Equal(t, append(answers, "A99"), strings.Fields(strings.Join(r.said(room), " ")))
+	}
+}
+
 func TestHistoryIsNoRequest(t *testing.T) {
 	r := newRig(t)
 	account, err := mautrix.NewClient(r.account.Homeserver, r.account.ID, r.account.Token)

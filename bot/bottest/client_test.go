@@ -108,7 +108,7 @@ func TestAGapInSyncIsFilled(t *testing.T) {
 		_, err := ann.API.SendText(t.Context(), room, strconv.Itoa(i))
 		require.NoError(t, err)
 	}
-	messages := bob.Read(room).Messages
+	messages := bob.Await(room, func(v bottest.View) bool { return len(v.Messages) >= count }).Messages
 	require.Len(t, messages, count)
 	for i, message := range messages {
 		assert.Equal(t, strconv.Itoa(i), message.Body)
