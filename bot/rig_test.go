@@ -27,7 +27,10 @@ import (
 
 func TestMain(m *testing.M) { bottest.Main(m) }
 
-var question = regexp.MustCompile(`\bQ(\d+)\b`)
+var (
+	question = regexp.MustCompile(`\bQ(\d+)\b`)
+	randomID = regexp.MustCompile(`[$!][\w-]{43}`) // of an event or a room, which may end in -Q8 by chance
+)
 
 // rig is a bot with the real harness, behind a proxy, and its admin Ann. Its model answers Q7 with A7.
 type rig struct {
@@ -73,7 +76,7 @@ func newRigOn(t *testing.T, server *bottest.Server) *rig {
 	r.script = r.echo
 	t.Cleanup(func() {
 		r.stop()
-		assert.NotRegexp(t, `\b[QA]\d+\b`, r.logged(), "message text is in the log")
+		assert.NotRegexp(t, `\b[QA]\d+\b`, randomID.ReplaceAllString(r.logged(), ""), "message text is in the log")
 		assert.NotContains(t, r.logged(), r.account.Password)
 		if t.Failed() {
 			t.Log(r.logged())
