@@ -4,6 +4,7 @@ package bot_test
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"strings"
 	"sync"
@@ -29,8 +30,22 @@ func TestMain(m *testing.M) { bottest.Main(m) }
 
 var (
 	question = regexp.MustCompile(`\bQ(\d+)\b`)
-	randomID = regexp.MustCompile(`[$!][\w-]{43}`) // of an event or a room, which may end in -Q8 by chance
+	// randomID is that of an event or a room, also in a URL, or a key or its session. Any may hold a -Q8 or /Q8 by chance.
+	randomID = regexp.MustCompile(`([$!]|%21)[\w-]{43}|[ "][A-Za-z0-9+/]{43}[")]`)
+	talk     = regexp.MustCompile(`\b[QA]\d+\b`)
 )
+
+func holdsTalk(log string) bool { return talk.MatchString(randomID.ReplaceAllString(log, " ")) }
+
+func TestOnlyTalkPassesForTalkInTheLog(t *testing.T) {
+	start := strings.Repeat("x", 40)
+	for _, format := range []string{`"$%s-Q8"`, `"!%s-A8"`, `/rooms/%%21%s-Q8/receipt`, `(ID %s/Q8)`, `"%s+A8"`} {
+		line := fmt.Sprintf(format, start)
+		assert.False(t, holdsTalk(line), line)
+		assert.True(t, holdsTalk(line+` "Q8"`), line)
+	}
+	assert.True(t, holdsTalk(`"/tmp/`+start+`/Q8"`))
+}
 
 // rig is a bot with the real harness, behind a proxy, and its admin Ann. Its model answers Q7 with A7.
 type rig struct {
@@ -76,7 +91,7 @@ func newRigOn(t *testing.T, server *bottest.Server) *rig {
 	r.script = r.echo
 	t.Cleanup(func() {
 		r.stop()
-		assert.NotRegexp(t, `\b[QA]\d+\b`, randomID.ReplaceAllString(r.logged(), ""), "message text is in the log")
+		assert.False(t, holdsTalk(r.logged()), "message text is in the log")
 		assert.NotContains(t, r.logged(), r.account.Password)
 		if t.Failed() {
 			t.Log(r.logged())
