@@ -156,15 +156,15 @@ func (c *Client) Await(ctx context.Context, room id.RoomID, ready func(View) boo
 
 // AwaitAfter returns the first message that follows the given one and matches, once there is one.
 func (c *Client) AwaitAfter(ctx context.Context, room id.RoomID, after id.EventID, match func(Message) bool) (Message, error) {
-	found := -1
-	view, err := c.Await(ctx, room, func(v View) bool {
-		found = slices.IndexFunc(v.After(after), match)
-		return found >= 0
+	var first Message
+	view, err := c.Await(ctx, room, func(v View) (found bool) {
+		first, found = v.FirstAfter(after, match)
+		return found
 	})
 	if err != nil {
 		return Message{}, fmt.Errorf("%s saw only %.500v: %w", c.ID, view.After(after), err)
 	}
-	return view.After(after)[found], nil
+	return first, nil
 }
 
 func (c *Client) view(ctx context.Context, room id.RoomID) (view View, since string) {

@@ -51,6 +51,16 @@ func (v View) After(message id.EventID) []Message {
 	return nil
 }
 
+// FirstAfter returns the first message that follows the given one and matches.
+func (v View) FirstAfter(message id.EventID, match func(Message) bool) (_ Message, found bool) {
+	for _, m := range v.After(message) {
+		if match(m) {
+			return m, true
+		}
+	}
+	return Message{}, false
+}
+
 // Reactions returns one sender's reactions to a message, oldest first.
 func (v View) Reactions(message id.EventID, sender id.UserID) (reactions []*event.Event) {
 	for _, evt := range v.Events {

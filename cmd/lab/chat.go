@@ -53,7 +53,7 @@ func newChat(ctx context.Context, server *bottest.Server, console console) (c *c
 func (c *chat) awaitBot(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
 	defer cancel()
-	if _, err := c.await(ctx, func(v bottest.View) bool { return v.Joined(c.bot.ID) }); err != nil {
+	if err := c.await(ctx, func(v bottest.View) bool { return v.Joined(c.bot.ID) }); err != nil {
 		return fmt.Errorf("Steward did not join the room: %w", err)
 	}
 	return nil
@@ -69,7 +69,7 @@ func (c *chat) run(ctx context.Context) error {
 		last <- sent
 		stop(err)
 	}()
-	_, err := c.await(listening, func(bottest.View) bool { return false })
+	err := c.await(listening, func(bottest.View) bool { return false })
 	if listening.Err() == nil {
 		return err
 	}
@@ -128,20 +128,21 @@ func (c *chat) finish(ctx context.Context, last id.EventID) error {
 // awaitAfter returns the first message of Steward's that follows the given one and matches.
 func (c *chat) awaitAfter(ctx context.Context, after id.EventID, match func(bottest.Message) bool) (bottest.Message, error) {
 	wanted := func(m bottest.Message) bool { return m.Sender == c.bot.ID && match(m) }
-	view, err := c.await(ctx, func(v bottest.View) bool { return slices.ContainsFunc(v.After(after), wanted) })
-	if err != nil {
-		return bottest.Message{}, err
-	}
-	later := view.After(after)
-	return later[slices.IndexFunc(later, wanted)], nil
+	var first bottest.Message
+	err := c.await(ctx, func(v bottest.View) (found bool) {
+		first, found = v.FirstAfter(after, wanted)
+		return found
+	})
+	return first, err
 }
 
 // await prints what Steward says until ready accepts the room.
-func (c *chat) await(ctx context.Context, ready func(bottest.View) bool) (bottest.View, error) {
-	return c.me.Await(ctx, c.room, func(v bottest.View) bool {
+func (c *chat) await(ctx context.Context, ready func(bottest.View) bool) error {
+	_, err := c.me.Await(ctx, c.room, func(v bottest.View) bool {
 		c.show(v)
 		return ready(v)
 	})
+	return err
 }
 
 // show prints the messages that are new or edited. A reply quotes its question.

@@ -114,8 +114,14 @@ func (r *rig) settle() {
 	}
 }
 
-func (r *rig) update(fn func(*harness.Tx) error) {
+// Update commits what no move can do. A Scene's next Play or Look shows what has followed.
+func (r *rig) Update(fn func(*harness.Tx) error) {
+	r.t.Helper()
 	require.NoError(r.t, r.harness.Update(fn))
+}
+
+func (r *rig) update(fn func(*harness.Tx) error) {
+	r.Update(fn)
 	r.settle()
 }
 

@@ -91,12 +91,6 @@ func (s *Scene) playAll(script string) string {
 // Harness is the harness since the last restart.
 func (s *Scene) Harness() *harness.Harness { return s.harness }
 
-// Update commits what no move can do. The next Play or Look shows what has followed.
-func (s *Scene) Update(fn func(*harness.Tx) error) {
-	s.t.Helper()
-	require.NoError(s.t, s.harness.Update(fn))
-}
-
 // Begin starts background work in any conversation, such as a worker's, and returns what followed.
 func (s *Scene) Begin(place record.Place) string {
 	s.Update(func(tx *harness.Tx) error { return tx.Submit(place, record.Origin{Kind: record.Result}, "Go.") })

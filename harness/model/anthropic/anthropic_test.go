@@ -66,13 +66,8 @@ func answer(t *testing.T, req model.Request, events []string) model.Message {
 	return model.Message{Role: record.RoleAssistant, Text: reply.Text, Calls: reply.Calls, Opaque: reply.Opaque}
 }
 
-// sentWith is what a server receives for req. The options' BaseURL is only a path.
 func sentWith(t *testing.T, options model.Options, req model.Request) wiretest.Request {
-	server := wiretest.Serve(t, events("end_turn")...)
-	options.BaseURL = server.URL + options.BaseURL
-	_, err := New(options).Complete(t.Context(), req)
-	require.NoError(t, err)
-	return <-server.Requests
+	return wiretest.Serve(t, events("end_turn")...).Sent(t, New, options, req)
 }
 
 func sent(t *testing.T, req model.Request) wiretest.Request {

@@ -18,13 +18,8 @@ import (
 	"steward/store/record"
 )
 
-// sent is what a server receives for req. The options' BaseURL is only a path.
 func sent(t *testing.T, options model.Options, req model.Request) wiretest.Request {
-	server := wiretest.Serve(t, done)
-	options.BaseURL = server.URL + options.BaseURL
-	_, err := New(options).Complete(t.Context(), req)
-	require.NoError(t, err)
-	return <-server.Requests
+	return wiretest.Serve(t, done).Sent(t, New, options, req)
 }
 
 func TestRequest(t *testing.T) {

@@ -42,6 +42,14 @@ func Serve(t *testing.T, data ...string) Server {
 	return Server{server.URL, requests}
 }
 
+// Sent is what the server receives when a provider with these options completes req. Their BaseURL is only a path.
+func (s Server) Sent(t *testing.T, provider func(model.Options) model.Provider, options model.Options, req model.Request) Request {
+	options.BaseURL = s.URL + options.BaseURL
+	_, err := provider(options).Complete(t.Context(), req)
+	require.NoError(t, err)
+	return <-s.Requests
+}
+
 // Events is a stream of unnamed events.
 func Events(data ...string) string {
 	var stream strings.Builder
