@@ -61,6 +61,7 @@ func toHTML(source []byte, block ast.Node) string {
 }
 
 // links renders links and images alike, as a link to the web or to mail. With any other target, or a person, only the label is shown.
+// It renders their definitions too.
 type links struct{}
 
 func (links) RegisterFuncs(r renderer.NodeRendererFuncRegisterer) {
